@@ -29,8 +29,9 @@ fn till_lines(days: i64) -> Vec<(DateTime, f64)> {
 }
 
 fn export(lines: &[(DateTime, f64)], time_format: &str) -> String {
-    let rows =
-        lines.iter().map(|(at, quantity)| format!("47,0042,{},{quantity}\n", at.strftime(time_format)));
+    let rows = lines
+        .iter()
+        .map(|(at, quantity)| format!("47,0042,{},{quantity}\n", at.strftime(time_format)));
     format!("store_id,sku,sold_at,quantity\n{}", rows.collect::<String>())
 }
 
@@ -43,13 +44,17 @@ fn backtest(sales: &str, cases: Option<&str>, options: &[&str]) -> Result<String
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("sales.csv"), sales).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_storelink-mcp"));
-    command.current_dir(&folder).args(["backtest", "sales.csv", "--timezone", "Europe/Prague"]).args(options);
+    command
+        .current_dir(&folder)
+        .args(["backtest", "sales.csv", "--timezone", "Europe/Prague"])
+        .args(options);
     if let Some(cases) = cases {
         fs::write(folder.path().join("cases.csv"), cases).unwrap();
         command.args(["--cases", "cases.csv"]);
     }
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     if !output.status.success() {
         assert_eq!(stdout, "");
         return Err(stderr);
@@ -109,7 +114,10 @@ fn an_export_from_a_spreadsheet_reads_like_a_clean_one() {
     let expected = predictions(&clean(&lines));
     lines.reverse();
     let czech = export(&lines, "%-d.%-m.%Y %-H:%M").replace(',', ";").replace(";1\n", ";1,0\r\n");
-    assert_eq!(predictions(&format!("\u{feff}Prodeje\n\n{}", czech.replace("sold_at", "Sold At"))), expected);
+    assert_eq!(
+        predictions(&format!("\u{feff}Prodeje\n\n{}", czech.replace("sold_at", "Sold At"))),
+        expected
+    );
     for format in ["%d/%m/%Y %H:%M", "%-m/%-d/%Y %-I:%M %p"] {
         assert_eq!(predictions(&export(&lines, format)), expected, "{format}");
     }
@@ -121,7 +129,10 @@ fn dates_that_read_two_ways_need_the_option() {
     lines.retain(|(at, _)| at.day() <= 12);
     let sales = export(&lines, "%d/%m/%Y %H:%M");
     let error = backtest(&sales, Some(CASES), &[]).unwrap_err();
-    assert!(error.contains("line 2: sold_at \"01/03/2026") && error.contains("--date-order"), "{error}");
+    assert!(
+        error.contains("line 2: sold_at \"01/03/2026") && error.contains("--date-order"),
+        "{error}"
+    );
     assert_eq!(
         backtest(&sales, Some(CASES), &["--date-order", "day-first"]),
         Ok(predictions(&clean(&lines)))

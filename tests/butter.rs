@@ -12,11 +12,15 @@ async fn only_the_store_with_a_gap_above_six_gets_an_order(world: World) {
     let gateway = world.gateway().await;
     for (store, on_hand, sold, risk) in [("47", 2, 10, "high"), ("102", 12, 14, "moderate")] {
         let stock = gateway.check_butter(store).await.ok();
-        let figures = json!([stock["on_hand"], stock["units_sold_last_24h"], stock["stockout_risk"]]);
+        let figures =
+            json!([stock["on_hand"], stock["units_sold_last_24h"], stock["stockout_risk"]]);
         assert_eq!(figures, json!([on_hand, sold, risk]));
         if stock["demand_gap"].as_i64().unwrap() > 6 {
             let order = json!({"store_id": store, "sku": BUTTER, "quantity": stock["demand_gap"], "reason": "the gap is above 6"});
-            assert_eq!(gateway.call("create_replenishment_order", order).await.ok()["status"], "submitted");
+            assert_eq!(
+                gateway.call("create_replenishment_order", order).await.ok()["status"],
+                "submitted"
+            );
         }
     }
     let orders: Vec<_> =

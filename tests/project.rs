@@ -28,7 +28,9 @@ fn root() -> PathBuf {
 fn files(path: &Path, extension: &str) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path(), extension)).collect(),
-        Err(_) => Vec::from_iter(path.extension().filter(|found| *found == extension).map(|_| path.into())),
+        Err(_) => Vec::from_iter(
+            path.extension().filter(|found| *found == extension).map(|_| path.into()),
+        ),
     }
 }
 
@@ -65,7 +67,10 @@ fn imports_point_down() {
         let own = layer(module).unwrap_or_else(|| panic!("{module} is in no layer"));
         let text = fs::read_to_string(&file).unwrap();
         for imported in imported_modules(&text).into_iter().filter(|imported| *imported != module) {
-            assert!(layer(imported).is_none_or(|theirs| theirs > own), "{file:?} imports {imported}");
+            assert!(
+                layer(imported).is_none_or(|theirs| theirs > own),
+                "{file:?} imports {imported}"
+            );
         }
         assert!(module == "ledger" || !text.contains("sqlx"), "{file:?} uses sqlx");
     }
@@ -88,8 +93,9 @@ fn every_link_in_the_manual_leads_somewhere() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{page:?} links to {link}");
-            let slug =
-                |heading: &str| heading.to_lowercase().replace(['`', ',', '\'', ':'], "").replace(' ', "-");
+            let slug = |heading: &str| {
+                heading.to_lowercase().replace(['`', ',', '\'', ':'], "").replace(' ', "-")
+            };
             let target = fs::read_to_string(target).unwrap_or_default();
             let mut headings = target
                 .lines()
@@ -115,9 +121,11 @@ async fn the_example_config_runs_the_gateway() {
 #[tokio::test]
 async fn an_unknown_key_stops_start_up_and_is_named() {
     let mut world = World::new().await;
-    for (toml, key) in
-        [("timout_ms = 1", "timout_ms"), ("[policy]\naproval = 'never'", "aproval"), ("[polcy]", "polcy")]
-    {
+    for (toml, key) in [
+        ("timout_ms = 1", "timout_ms"),
+        ("[policy]\naproval = 'never'", "aproval"),
+        ("[polcy]", "polcy"),
+    ] {
         assert!(world.config(toml).run(&["serve"]).await.err().contains(key), "{key}");
     }
 }

@@ -20,8 +20,8 @@ impl StoreKey {
     /// `None` unless `text` can be sent as a header value.
     pub fn new(text: &str) -> Option<Self> {
         let text = text.trim();
-        let sendable =
-            (1..=MAX_KEY_LEN).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+        let sendable = (1..=MAX_KEY_LEN).contains(&text.len())
+            && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
         sendable.then(|| {
             let fingerprint = hex::encode(Sha256::digest(text)).chars().take(8).collect();
             Self(Arc::new(Inner { secret: text.into(), fingerprint }))
@@ -58,7 +58,10 @@ impl StoreKey {
             json.replace('/', "\\/"),
             json,
             key.replace('%', "%25").replace('+', "%2B").replace('/', "%2F").replace('=', "%3D"),
-            key.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;"),
+            key.replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;")
+                .replace('"', "&quot;"),
         ];
         let mask = format!("[{self}]");
         let long_runs = self.runs().filter(|run| run.len() >= DISTINCTIVE_LEN);

@@ -28,7 +28,8 @@ impl Pair {
             return self;
         }
         // If the file changes twice before StoreLink does, the key to keep is the one that works.
-        let previous = Some(self.in_use()).filter(|key| **key != current).unwrap_or(&self.current).clone();
+        let previous =
+            Some(self.in_use()).filter(|key| **key != current).unwrap_or(&self.current).clone();
         Self { previous: Some(previous), ..Self::new(current) }
     }
 

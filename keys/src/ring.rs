@@ -47,7 +47,8 @@ struct State {
 impl KeyRing {
     /// Fails if the source cannot be read: there are no good keys yet to fall back on.
     pub fn open(source: impl KeySource) -> Result<Self, SourceError> {
-        let pairs = source.read()?.into_iter().map(|(store, key)| (store, Pair::new(key))).collect();
+        let pairs =
+            source.read()?.into_iter().map(|(store, key)| (store, Pair::new(key))).collect();
         let state = Mutex::new(State { pairs, read_at: Instant::now(), problem: None });
         Ok(Self { source: Arc::new(source), state, reloading: tokio::sync::Mutex::default() })
     }
@@ -85,7 +86,11 @@ impl KeyRing {
             Wanted::Any(hint) => {
                 let mut pairs: Vec<_> = state.pairs.iter().collect();
                 pairs.sort_by_key(|&(store, pair)| {
-                    (pair.standing == Standing::Refused, Some(store) != hint.as_ref(), pair.standing)
+                    (
+                        pair.standing == Standing::Refused,
+                        Some(store) != hint.as_ref(),
+                        pair.standing,
+                    )
                 });
                 pairs.into_iter().find_map(fresh)
             }
@@ -125,7 +130,8 @@ impl KeyRing {
         }
         let (read_at, source) = (Instant::now(), Arc::clone(&self.source));
         let read =
-            tokio::time::timeout(READ_TIMEOUT, tokio::task::spawn_blocking(move || source.read())).await;
+            tokio::time::timeout(READ_TIMEOUT, tokio::task::spawn_blocking(move || source.read()))
+                .await;
         let mut state = self.state();
         match read {
             Ok(Ok(Ok(keys))) => state.replace(keys, read_at),
@@ -186,7 +192,12 @@ impl State {
                 "Read the store keys again"
             );
         } else {
-            tracing::debug!(event = "keys_reloaded", changed, removed = 0, "The store keys are unchanged");
+            tracing::debug!(
+                event = "keys_reloaded",
+                changed,
+                removed = 0,
+                "The store keys are unchanged"
+            );
         }
         (self.read_at, self.problem) = (read_at, None);
     }

@@ -37,14 +37,17 @@ fn parse(text: &str) -> Result<Keys, String> {
     if text.len() as u64 > MAX_FILE_BYTES {
         return Err("is larger than 1 MiB".into());
     }
-    let entries: Map<String, Value> =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+    let entries: Map<String, Value> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| {
             let (line, column) = (error.line(), error.column());
-            format!(r#"is not one JSON object like {{"47": "key"}}: see line {line}, column {column}"#)
+            format!(
+                r#"is not one JSON object like {{"47": "key"}}: see line {line}, column {column}"#
+            )
         })?;
     let entry = |(index, (store, key)): (usize, (&String, &Value))| {
-        let store: StoreId =
-            store.parse().map_err(|rule| format!("has a bad store id in entry {}: it {rule}", index + 1))?;
+        let store: StoreId = store
+            .parse()
+            .map_err(|rule| format!("has a bad store id in entry {}: it {rule}", index + 1))?;
         let key = key.as_str().and_then(StoreKey::new);
         let key = key.ok_or_else(|| {
             format!("has no usable key for store {store}: it must be 1 to 4,096 ASCII characters")
@@ -66,7 +69,9 @@ mod tests {
 
     #[test]
     fn a_broken_file_is_never_quoted() {
-        for text in [r#""canary""#, r#"{"47": "canary"#, r#"{"47": ["canary"]}"#, r#"{"canary/": "47"}"#] {
+        for text in
+            [r#""canary""#, r#"{"47": "canary"#, r#"{"47": ["canary"]}"#, r#"{"canary/": "47"}"#]
+        {
             assert!(!parse(text).unwrap_err().contains("canary"), "{text}");
         }
     }

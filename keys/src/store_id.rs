@@ -8,7 +8,9 @@ pub const MAX_ID_LEN: usize = 64;
 
 /// Text that cannot be an id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("must be 1 to {MAX_ID_LEN} letters, digits, '-', '_' or '.', starting with a letter or digit")]
+#[error(
+    "must be 1 to {MAX_ID_LEN} letters, digits, '-', '_' or '.', starting with a letter or digit"
+)]
 pub struct InvalidId;
 
 /// Trims `text` and checks that it can stand in a URL path as it is.

@@ -13,7 +13,8 @@ struct Source(Arc<Mutex<(Keys, usize)>>);
 
 impl Source {
     fn set(&self, keys: &[(&str, &str)]) {
-        let keys = keys.iter().map(|(store, key)| (store.parse().unwrap(), StoreKey::new(key).unwrap()));
+        let keys =
+            keys.iter().map(|(store, key)| (store.parse().unwrap(), StoreKey::new(key).unwrap()));
         self.0.lock().unwrap().0 = keys.collect();
     }
 

@@ -48,20 +48,26 @@ impl App {
             );
         }
         config.database.get_or_insert_with(|| Location::Sqlite(folder.path().join("ledger.db")));
-        let assortment =
-            assortment(&config)?.map_or_else(|| Assortment::parse(mock.assortment_csv().as_bytes()), Ok)?;
+        let assortment = assortment(&config)?
+            .map_or_else(|| Assortment::parse(mock.assortment_csv().as_bytes()), Ok)?;
         let storelink = storelink(&config)?;
         Ok(Self { _mock: Some((mock, folder)), ..Self::with(config, storelink, Some(assortment))? })
     }
 
     /// For commands that need only the ledger. It holds no key, so it can send nothing.
     pub fn ledger_only(config: Config) -> anyhow::Result<Self> {
-        let storelink =
-            StoreLink::new(options(&config, "http://storelink.invalid".parse()?), KeyRing::open(NoKeys)?);
+        let storelink = StoreLink::new(
+            options(&config, "http://storelink.invalid".parse()?),
+            KeyRing::open(NoKeys)?,
+        );
         Self::with(config, storelink, None)
     }
 
-    fn with(config: Config, storelink: StoreLink, assortment: Option<Assortment>) -> anyhow::Result<Self> {
+    fn with(
+        config: Config,
+        storelink: StoreLink,
+        assortment: Option<Assortment>,
+    ) -> anyhow::Result<Self> {
         let service = Service::new(config.rules.clone(), storelink, ledger(&config)?, assortment);
         Ok(Self { config, service, _mock: None })
     }
@@ -82,7 +88,8 @@ impl App {
 
     /// Whoever can start the process already has its keys, so the stdio caller has every store.
     pub fn stdio_gateway(&self) -> Gateway {
-        let caller = Caller::agent(&self.config.stdio_caller, [Scope::StockRead, Scope::OrdersWrite], None);
+        let caller =
+            Caller::agent(&self.config.stdio_caller, [Scope::StockRead, Scope::OrdersWrite], None);
         Gateway::new(self.service.clone(), &self.config.toolsets, Some(caller))
     }
 
@@ -96,7 +103,8 @@ impl App {
 
 pub fn authenticator(config: &Config, mock: bool) -> anyhow::Result<Authenticator> {
     let resource = mcp::http::resource(&config.rules.public_url);
-    let oauth = config.http.oauth.clone().map(|oauth| Verifier::new(oauth, &resource)).transpose()?;
+    let oauth =
+        config.http.oauth.clone().map(|oauth| Verifier::new(oauth, &resource)).transpose()?;
     let tokens = config.tokens_file.as_deref().map(Tokens::open).transpose()?;
     if tokens.is_some() || oauth.is_some() {
         return Ok(Authenticator::Bearer { tokens, oauth: oauth.map(Box::new) });
@@ -112,23 +120,30 @@ pub fn authenticator(config: &Config, mock: bool) -> anyhow::Result<Authenticato
 pub fn storelink(config: &Config) -> anyhow::Result<StoreLink> {
     let hint = "To try the gateway without StoreLink, run `storelink-mcp serve --mock`";
     let url = config.url.clone().with_context(|| format!("STORELINK_URL is not set. {hint}"))?;
-    let keys_file =
-        config.keys_file.clone().with_context(|| format!("STORELINK_KEYS_FILE is not set. {hint}"))?;
+    let keys_file = config
+        .keys_file
+        .clone()
+        .with_context(|| format!("STORELINK_KEYS_FILE is not set. {hint}"))?;
     Ok(StoreLink::new(options(config, url), KeyRing::open(KeyFile(keys_file))?))
 }
 
 pub fn assortment(config: &Config) -> anyhow::Result<Option<Assortment>> {
-    let load =
-        |path: &PathBuf| Assortment::load(path).with_context(|| format!("the assortment {}", path.display()));
+    let load = |path: &PathBuf| {
+        Assortment::load(path).with_context(|| format!("the assortment {}", path.display()))
+    };
     config.assortment_file.as_ref().map(load).transpose()
 }
 
 pub fn ledger(config: &Config) -> anyhow::Result<Ledger> {
-    let default = || Some(Location::Sqlite(dirs::data_local_dir()?.join("storelink-mcp").join("ledger.db")));
+    let default =
+        || Some(Location::Sqlite(dirs::data_local_dir()?.join("storelink-mcp").join("ledger.db")));
     let location = config.database.clone().or_else(default);
-    let location = location.context("this user has no data folder, so set STORELINK_DATABASE_URL")?;
+    let location =
+        location.context("this user has no data folder, so set STORELINK_DATABASE_URL")?;
     let opened = Ledger::open(location.clone());
-    opened.map_err(|error| anyhow::anyhow!("cannot open {location:?}: {}", error.for_engineer().root.message))
+    opened.map_err(|error| {
+        anyhow::anyhow!("cannot open {location:?}: {}", error.for_engineer().root.message)
+    })
 }
 
 fn options(config: &Config, url: url::Url) -> Options {
@@ -154,7 +169,9 @@ pub fn start_tracing(config: &Config, unfiled: Unfiled) -> anyhow::Result<()> {
     let sink = |path: &Option<PathBuf>| {
         let wanted = path.is_some() || unfiled == Unfiled::ToStandardError;
         let opened = wanted.then(|| Sink::open(path.as_deref())).transpose();
-        opened.with_context(|| format!("cannot append to {}", path.clone().unwrap_or_default().display()))
+        opened.with_context(|| {
+            format!("cannot append to {}", path.clone().unwrap_or_default().display())
+        })
     };
     let technical =
         sink(&config.trace_file)?.map(|sink| technical_layer(sink, identity(), config.log.clone()));

@@ -17,7 +17,8 @@ impl TraceContext {
             None => {
                 // The generator has only 64 bits of state, so the time is mixed in.
                 let time = jiff::Timestamp::now().as_nanosecond() as u64;
-                let trace = u128::from(fastrand::u64(1..)) << 64 | u128::from(time ^ fastrand::u64(..));
+                let trace =
+                    u128::from(fastrand::u64(1..)) << 64 | u128::from(time ^ fastrand::u64(..));
                 Self { trace, span, parent: None, sampled: true }
             }
         }
@@ -40,12 +41,14 @@ impl TraceContext {
 fn parse(traceparent: &str) -> Option<(u128, u64, bool)> {
     let mut parts = traceparent.trim().split('-');
     let mut hex = |digits: usize| {
-        let lower_hex = |part: &&str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        let lower_hex =
+            |part: &&str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
         let part = parts.next().filter(|part| part.len() == digits).filter(lower_hex)?;
         u128::from_str_radix(part, 16).ok()
     };
     let (version, trace, parent, flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
-    let valid = version != 0xff && trace != 0 && parent != 0 && (version > 0 || parts.next().is_none());
+    let valid =
+        version != 0xff && trace != 0 && parent != 0 && (version > 0 || parts.next().is_none());
     valid.then_some((trace, parent as u64, flags & 1 == 1))
 }
 

@@ -34,21 +34,31 @@ pub fn start_span_export(
     identity: &Identity,
     is_tool: fn(&str) -> bool,
 ) -> Result<(), Box<dyn Error + Send + Sync>> {
-    let client = reqwest::blocking::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    let client =
+        reqwest::blocking::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
     // A blocking client may not be built on an async runtime's thread.
     let client = std::thread::spawn(|| client.timeout(EXPORT_PATIENCE).build()).join();
     let client = client.map_err(|_| "its HTTP client could not be built")??;
-    let exporter = SpanExporter::builder().with_http().with_http_client(client).with_endpoint(url).build()?;
+    let exporter =
+        SpanExporter::builder().with_http().with_http_client(client).with_endpoint(url).build()?;
     let name = std::env::var("OTEL_SERVICE_NAME").unwrap_or_else(|_| identity.name.into());
     let version = KeyValue::new("service.version", identity.version);
     let mut batches = BatchSpanProcessor::builder(exporter).build();
-    batches.set_resource(&Resource::builder().with_service_name(name).with_attribute(version).build());
+    batches
+        .set_resource(&Resource::builder().with_service_name(name).with_attribute(version).build());
     let scope = InstrumentationScope::builder(identity.name).with_version(identity.version).build();
-    EXPORT.set(Export { batches, scope, is_tool }).map_err(|_| "the export has already started".into())
+    EXPORT
+        .set(Export { batches, scope, is_tool })
+        .map_err(|_| "the export has already started".into())
 }
 
 /// Queues the span of a call that has just ended. It never waits, and a full queue drops the span.
-pub fn export_span(trace: &TraceContext, action: &'static str, took: Duration, error: Option<&'static str>) {
+pub fn export_span(
+    trace: &TraceContext,
+    action: &'static str,
+    took: Duration,
+    error: Option<&'static str>,
+) {
     let Some(export) = EXPORT.get().filter(|_| trace.sampled) else { return };
     let (mut name, mut attributes) = (action.into(), Vec::new());
     if (export.is_tool)(action) {
@@ -59,7 +69,13 @@ pub fn export_span(trace: &TraceContext, action: &'static str, took: Duration, e
     attributes.extend(error.map(|code| KeyValue::new("error.type", code)));
     let (trace_id, span_id, end_time) = (trace.trace.into(), trace.span.into(), SystemTime::now());
     export.batches.on_end(SpanData {
-        span_context: SpanContext::new(trace_id, span_id, TraceFlags::SAMPLED, false, TraceState::NONE),
+        span_context: SpanContext::new(
+            trace_id,
+            span_id,
+            TraceFlags::SAMPLED,
+            false,
+            TraceState::NONE,
+        ),
         parent_span_id: trace.parent.unwrap_or(0).into(),
         parent_span_is_remote: trace.parent.is_some(),
         span_kind: SpanKind::Server,
@@ -77,7 +93,12 @@ pub fn export_span(trace: &TraceContext, action: &'static str, took: Duration, e
 
 /// Sends what is queued and ends the export. It blocks for `patience` at most.
 pub fn flush_spans(patience: Duration) {
-    if let Some(Err(error)) = EXPORT.get().map(|export| export.batches.shutdown_with_timeout(patience)) {
-        tracing::warn!(event = "spans_lost", "The last spans may not have reached the collector: {error}");
+    if let Some(Err(error)) =
+        EXPORT.get().map(|export| export.batches.shutdown_with_timeout(patience))
+    {
+        tracing::warn!(
+            event = "spans_lost",
+            "The last spans may not have reached the collector: {error}"
+        );
     }
 }

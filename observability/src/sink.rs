@@ -11,7 +11,9 @@ pub struct Sink(Option<File>);
 impl Sink {
     /// Appends to `path`, or writes to standard error without one.
     pub fn open(path: Option<&Path>) -> io::Result<Self> {
-        path.map(|path| OpenOptions::new().create(true).append(true).open(path)).transpose().map(Self)
+        path.map(|path| OpenOptions::new().create(true).append(true).open(path))
+            .transpose()
+            .map(Self)
     }
 
     pub(crate) fn write(&self, line: &[u8]) {

@@ -31,7 +31,8 @@ where
     let mut constant = Members::default();
     constant.add("logger", TECHNICAL_LOGGER);
     constant.add("mcp_server", &identity);
-    let trace_prefix = identity.project.map(|name| format!("projects/{name}/traces/")).unwrap_or_default();
+    let trace_prefix =
+        identity.project.map(|name| format!("projects/{name}/traces/")).unwrap_or_default();
     TechnicalLayer { sink, constant, trace_prefix }
         .with_filter(filter.with_target(AUDIT_LOGGER, LevelFilter::OFF))
 }
@@ -43,9 +44,17 @@ struct TechnicalLayer {
 }
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for TechnicalLayer {
-    fn on_new_span(&self, attributes: &span::Attributes<'_>, id: &span::Id, context: Context<'_, S>) {
-        if let Some(span) = context.span(id).filter(|span| span.metadata().target() == TECHNICAL_LOGGER) {
-            let mut call = CallFields { members: Members::default(), trace_prefix: &self.trace_prefix };
+    fn on_new_span(
+        &self,
+        attributes: &span::Attributes<'_>,
+        id: &span::Id,
+        context: Context<'_, S>,
+    ) {
+        if let Some(span) =
+            context.span(id).filter(|span| span.metadata().target() == TECHNICAL_LOGGER)
+        {
+            let mut call =
+                CallFields { members: Members::default(), trace_prefix: &self.trace_prefix };
             attributes.record(&mut call);
             span.extensions_mut().insert(call.members);
         }
@@ -54,7 +63,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for TechnicalLayer {
     fn on_event(&self, event: &tracing::Event<'_>, context: Context<'_, S>) {
         let metadata = event.metadata();
         let mut line = Members(Vec::with_capacity(768));
-        line.0.extend(b"{\"severity\":\"".iter().chain(severity(*metadata.level()).as_bytes()).chain(b"\""));
+        line.0.extend(
+            b"{\"severity\":\"".iter().chain(severity(*metadata.level()).as_bytes()).chain(b"\""),
+        );
         line.add("time", &jiff::Timestamp::now());
         event.record(&mut line);
         if metadata.target() != TECHNICAL_LOGGER {
@@ -131,8 +142,10 @@ impl Visit for CallFields<'_> {
             "span_id" => self.members.add("logging.googleapis.com/spanId", value),
             "trace_id" => {
                 self.members.add("trace_id", value);
-                self.members
-                    .add("logging.googleapis.com/trace", &format_args!("{}{value}", self.trace_prefix));
+                self.members.add(
+                    "logging.googleapis.com/trace",
+                    &format_args!("{}{value}", self.trace_prefix),
+                );
             }
             name => self.members.add(name, value),
         }

@@ -163,7 +163,8 @@ impl Builder {
                     .map_err(|error| io::Error::other(format!("{}: {error:#}", path.display())))
             })
             .transpose()?;
-        let start = Start { settings: self.settings, world, keys_file: self.keys_file, sales_shift_weeks };
+        let start =
+            Start { settings: self.settings, world, keys_file: self.keys_file, sales_shift_weeks };
         let (server, control) = Server::start(self.address, start).await?;
         control.write_own_keys_file()?;
         Ok(MockStoreLink { server, control })

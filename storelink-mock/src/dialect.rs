@@ -23,8 +23,12 @@ pub(crate) const STORE: Shape = &[
     ("region", "address/area"),
     ("timezone", "tz"),
 ];
-pub(crate) const INVENTORY: Shape =
-    &[("store_id", "shop"), ("sku", "item"), ("on_hand", "stock/units"), ("as_of", "stock/counted_at")];
+pub(crate) const INVENTORY: Shape = &[
+    ("store_id", "shop"),
+    ("sku", "item"),
+    ("on_hand", "stock/units"),
+    ("as_of", "stock/counted_at"),
+];
 pub(crate) const SKU: Shape = &[
     ("sku", "item"),
     ("name", "title"),
@@ -60,9 +64,10 @@ impl Dialect {
         for (field, place) in shape {
             let Some(value) = body.get(field).cloned() else { continue };
             let (parent, name) = match place.split_once('/') {
-                Some((outer, name)) => {
-                    (reshaped.entry(outer).or_insert_with(|| Map::new().into()).as_object_mut(), name)
-                }
+                Some((outer, name)) => (
+                    reshaped.entry(outer).or_insert_with(|| Map::new().into()).as_object_mut(),
+                    name,
+                ),
                 None => (Some(&mut reshaped), *place),
             };
             if let Some(parent) = parent {

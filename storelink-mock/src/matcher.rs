@@ -96,7 +96,12 @@ fn path_matches(pattern: &str, path: &str) -> bool {
 
 impl fmt::Display for Match {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.method.as_deref().unwrap_or("ANY"), self.path.as_deref().unwrap_or("/**"))?;
+        write!(
+            f,
+            "{} {}",
+            self.method.as_deref().unwrap_or("ANY"),
+            self.path.as_deref().unwrap_or("/**")
+        )?;
         self.query.iter().try_for_each(|(name, value)| write!(f, " {name}={value:?}"))?;
         self.store_id.iter().try_for_each(|store| write!(f, " at store {store}"))
     }

@@ -79,7 +79,11 @@ impl Orders {
         if let Some(key) = &order.idempotency_key {
             self.by_key.entry((order.store_id.clone(), key.clone())).or_insert(self.booked.len());
         }
-        self.booked.push(Booked { order: order.clone(), lead_time: new.lead_time, pinned_status: None });
+        self.booked.push(Booked {
+            order: order.clone(),
+            lead_time: new.lead_time,
+            pinned_status: None,
+        });
         order
     }
 

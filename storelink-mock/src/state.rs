@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use tokio::task::JoinSet;
 
-use crate::{Rotation, Stub, journal::Journal, keys::Keys, orders::Orders, settings::Settings, world::World};
+use crate::{
+    Rotation, Stub, journal::Journal, keys::Keys, orders::Orders, settings::Settings, world::World,
+};
 
 /// How the mock was started, which is what a reset returns to.
 pub(crate) struct Start {

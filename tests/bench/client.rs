@@ -92,7 +92,9 @@ impl Client {
         let us = json!({"name": "benchmark", "version": "1"});
         let hello = json!({"protocolVersion": VERSION, "capabilities": {}, "clientInfo": us});
         client.request::<Value>("initialize", &hello.to_string()).await?;
-        client.send(None, r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into()).await?;
+        client
+            .send(None, r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#.into())
+            .await?;
         Ok(client)
     }
 
@@ -104,40 +106,57 @@ impl Client {
             content: T,
         }
         let params = format!(r#"{{"name":"{tool}","arguments":{arguments}}}"#);
-        let Reply { value: Called { content }, millis, bytes } = self.request("tools/call", &params).await?;
+        let Reply { value: Called { content }, millis, bytes } =
+            self.request("tools/call", &params).await?;
         Ok(Reply { value: content, millis, bytes })
     }
 
     /// `params` is JSON.
-    pub async fn request<T: DeserializeOwned>(&self, method: &str, params: &str) -> Result<Reply<T>> {
+    pub async fn request<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: &str,
+    ) -> Result<Reply<T>> {
         #[derive(Deserialize)]
         struct Response<T> {
             result: T,
         }
         self.last_id.update(|id| id + 1);
         let id = self.last_id.get();
-        let message = format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#);
+        let message =
+            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#);
         let start = Instant::now();
-        let body =
-            tokio::time::timeout(PATIENCE, self.send(Some(id), message)).await.context("no answer")??;
+        let body = tokio::time::timeout(PATIENCE, self.send(Some(id), message))
+            .await
+            .context("no answer")??;
         let millis = millis_since(start);
-        let Response { result } = serde_json::from_slice(&body)
-            .map_err(|error| anyhow!("{params} gave {:.600} ({error})", String::from_utf8_lossy(&body)))?;
+        let Response { result } = serde_json::from_slice(&body).map_err(|error| {
+            anyhow!("{params} gave {:.600} ({error})", String::from_utf8_lossy(&body))
+        })?;
         Ok(Reply { value: result, millis, bytes: body.len() })
     }
 
     async fn send(&self, id: Option<u64>, message: String) -> Result<Bytes> {
         match &self.wire {
-            Wire::Http(http, url) => {
-                Ok(http.post(url.clone()).body(message).send().await?.error_for_status()?.bytes().await?)
-            }
+            Wire::Http(http, url) => Ok(http
+                .post(url.clone())
+                .body(message)
+                .send()
+                .await?
+                .error_for_status()?
+                .bytes()
+                .await?),
             Wire::Pipes(input, waiting) => {
                 let (waiter, response) = oneshot::channel();
                 if let Some(id) = id {
                     waiting.lock().as_mut().context("the server has ended")?.insert(id, waiter);
                 }
                 input.lock().await.write_all((message + "\n").as_bytes()).await?;
-                if id.is_some() { response.await.context("the server has ended") } else { Ok(Bytes::new()) }
+                if id.is_some() {
+                    response.await.context("the server has ended")
+                } else {
+                    Ok(Bytes::new())
+                }
             }
         }
     }

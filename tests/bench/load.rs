@@ -20,7 +20,8 @@ pub const IN_FLIGHT: usize = 32;
 /// How many milliseconds it took, if the answer was right.
 pub async fn check_stock(rig: &Rig, server: &Server<'_>, shelf: &Shelf) -> Option<f64> {
     let asked_at = Timestamp::now();
-    let reply = server.client.call::<Stock>("get_store_inventory_and_sales", &shelf.arguments).await;
+    let reply =
+        server.client.call::<Stock>("get_store_inventory_and_sales", &shelf.arguments).await;
     rig.tally.count(reply.and_then(|reply| {
         shelf.verify(&reply.value, asked_at)?;
         let complete = server.kind() != Kind::Gateway || reply.value.suggested_quantity.is_some();

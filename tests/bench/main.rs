@@ -66,7 +66,10 @@ async fn main() -> anyhow::Result<()> {
         eprintln!("Run the benchmark with `cargo bench --workspace --bench compare`.");
         return Ok(());
     }
-    ensure!(cfg!(target_os = "linux"), "the benchmark reads memory and CPU from /proc, so it needs Linux");
+    ensure!(
+        cfg!(target_os = "linux"),
+        "the benchmark reads memory and CPU from /proc, so it needs Linux"
+    );
     // Dropping the run ends its servers and removes its files.
     tokio::select! {
         outcome = run(Args::parse()) => outcome,
@@ -74,14 +77,19 @@ async fn main() -> anyhow::Result<()> {
     }
 }
 
-async fn run(Args { sections: mut chosen, quick, minutes, gateway, .. }: Args) -> anyhow::Result<()> {
+async fn run(
+    Args { sections: mut chosen, quick, minutes, gateway, .. }: Args,
+) -> anyhow::Result<()> {
     if chosen.is_empty() {
-        chosen.extend(Section::value_variants().iter().filter(|section| **section != Section::Soak));
+        chosen
+            .extend(Section::value_variants().iter().filter(|section| **section != Section::Soak));
     }
     let rig = Rig::new(gateway, quick).await?;
     let cores = std::thread::available_parallelism()?;
     println!("{}, on {cores} cores.", rig.gateway.display());
-    if chosen.iter().any(|section| matches!(section, Section::Latency | Section::Throughput | Section::Start))
+    if chosen
+        .iter()
+        .any(|section| matches!(section, Section::Latency | Section::Throughput | Section::Start))
     {
         println!("Baselines: {}.", rig.prepare_baselines().await?);
     }
@@ -91,9 +99,13 @@ async fn run(Args { sections: mut chosen, quick, minutes, gateway, .. }: Args) -
 
     report::header();
     for section in chosen {
-        let limit = Duration::from_mins(10 + if section == Section::Soak { minutes.into() } else { 0 });
+        let limit =
+            Duration::from_mins(10 + if section == Section::Soak { minutes.into() } else { 0 });
         let outcome = tokio::time::timeout(limit, measure(&rig, section, minutes)).await;
-        outcome.context("out of time").flatten().with_context(|| format!("in the section {section:?}"))?;
+        outcome
+            .context("out of time")
+            .flatten()
+            .with_context(|| format!("in the section {section:?}"))?;
     }
     let (checked, failed) = rig.tally.counts();
     println!("\n{checked} answers were checked, and {failed} of them were failures or wrong.");

@@ -11,7 +11,9 @@ pub enum Target {
 }
 
 pub fn header() {
-    println!("\n| Measure | Figure | Against | Ratio | Target | Result |\n|---|--:|--:|--:|---|---|");
+    println!(
+        "\n| Measure | Figure | Against | Ratio | Target | Result |\n|---|--:|--:|--:|---|---|"
+    );
 }
 
 /// `against` is the other figure, and what it is of.
@@ -48,7 +50,10 @@ fn rounded(figure: f64) -> String {
 pub fn percentile(samples: &[f64], percent: usize) -> f64 {
     let mut sorted = samples.to_vec();
     sorted.sort_by(f64::total_cmp);
-    sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(f64::NAN)
+    sorted
+        .get((sorted.len() * percent).div_ceil(100).saturating_sub(1))
+        .copied()
+        .unwrap_or(f64::NAN)
 }
 
 pub fn median(samples: &[f64]) -> f64 {

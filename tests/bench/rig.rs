@@ -30,10 +30,15 @@ pub struct Rig {
 impl Rig {
     pub async fn new(gateway: Option<PathBuf>, quick: bool) -> Result<Self> {
         let gateway = gateway.unwrap_or_else(|| env!("CARGO_BIN_EXE_storelink-mcp").into());
-        ensure!(gateway.is_file(), "there is no file {}: give its absolute path", gateway.display());
+        ensure!(
+            gateway.is_file(),
+            "there is no file {}: give its absolute path",
+            gateway.display()
+        );
         // Under target/, since the system's temporary folder may be memory, where a sync costs nothing.
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-        let mock = MockStoreLink::builder().journal_capacity(0).keys_file(folder.path().join("keys.json"));
+        let mock =
+            MockStoreLink::builder().journal_capacity(0).keys_file(folder.path().join("keys.json"));
         let mock = mock.start().await?;
         std::fs::write(folder.path().join("assortment.csv"), mock.assortment_csv())?;
         let direct = Direct::new(&mock)?;
@@ -44,13 +49,19 @@ impl Rig {
     /// Says which versions they run on.
     pub async fn prepare_baselines(&self) -> Result<String> {
         let node = async {
-            output(Command::new("node").arg(Path::new(BASELINES).join("compile.ts")).arg(self.folder()))
-                .await?;
+            output(
+                Command::new("node")
+                    .arg(Path::new(BASELINES).join("compile.ts"))
+                    .arg(self.folder()),
+            )
+            .await?;
             output(Command::new("node").arg("--version")).await
         };
-        let node =
-            node.await.context("the TypeScript baseline needs Node 24 on PATH, and `npm ci` in tests/")?;
-        let probe = "import aiohttp, mcp.server.mcpserver, platform; print(platform.python_version())";
+        let node = node
+            .await
+            .context("the TypeScript baseline needs Node 24 on PATH, and `npm ci` in tests/")?;
+        let probe =
+            "import aiohttp, mcp.server.mcpserver, platform; print(platform.python_version())";
         let python = output(Command::new("python3").args(["-c", probe])).await.context(
             "the Python baseline needs python3 (3.11 or later) on PATH, with `pip install -r tests/requirements.txt`",
         )?;

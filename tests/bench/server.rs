@@ -87,7 +87,8 @@ impl<'a> Setup<'a> {
             _ => "unchecked".into(),
         };
         let mut child = self.serve().arg("--http").spawn()?;
-        let url = address(&mut child).await.with_context(|| format!("{:?} did not start", self.kind))?;
+        let url =
+            address(&mut child).await.with_context(|| format!("{:?} did not start", self.kind))?;
         Ok(Server { client: Client::over_http(&url, &token).await?, child, setup: self })
     }
 
@@ -162,7 +163,12 @@ impl<'a> Server<'a> {
     pub fn cpu_millis(&self) -> Result<f64> {
         let stat = self.proc("stat")?;
         let after_name = stat.rsplit(')').next().unwrap_or_default();
-        after_name.split_whitespace().skip(11).take(2).map(|ticks| Ok(ticks.parse::<f64>()? * 10.0)).sum()
+        after_name
+            .split_whitespace()
+            .skip(11)
+            .take(2)
+            .map(|ticks| Ok(ticks.parse::<f64>()? * 10.0))
+            .sum()
     }
 
     fn memory(&self, field: &str) -> Result<f64> {
@@ -172,13 +178,17 @@ impl<'a> Server<'a> {
     }
 
     fn proc(&self, file: &str) -> Result<String> {
-        Ok(fs::read_to_string(format!("/proc/{}/{file}", self.child.id().context("the server has ended")?))?)
+        Ok(fs::read_to_string(format!(
+            "/proc/{}/{file}",
+            self.child.id().context("the server has ended")?
+        ))?)
     }
 }
 
 /// Each server's first line ends with it.
 async fn address(child: &mut Child) -> Result<Url> {
-    let line = BufReader::new(child.stdout.as_mut().context("no pipe")?).lines().next_line().await?;
+    let line =
+        BufReader::new(child.stdout.as_mut().context("no pipe")?).lines().next_line().await?;
     Ok(line
         .as_deref()
         .and_then(|line| line.split_whitespace().last())

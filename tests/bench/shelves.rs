@@ -48,7 +48,8 @@ pub async fn choose(mock: &MockStoreLink, direct: &Direct) -> Result<Vec<Shelf>>
         let mut sales = direct.sales(&store, &sku, now - DAY * 29).await?;
         mock.set_sales(&store, &sku, sales.iter().map(|sale| (sale.timestamp, sale.quantity)));
         sales.retain(|sale| sale.timestamp >= now - DAY);
-        let arguments = json!({"store_id": store, "sku": sku, "reason": "the morning review"}).to_string();
+        let arguments =
+            json!({"store_id": store, "sku": sku, "reason": "the morning review"}).to_string();
         shelves.push(Shelf { store, sku, arguments, on_hand, last_day: sales });
     }
     Ok(shelves)
@@ -61,7 +62,8 @@ impl Shelf {
         let older_than_a_day =
             |at: Timestamp| self.last_day.partition_point(|sale| sale.timestamp < at - DAY);
         let slack = SignedDuration::from_secs(1);
-        let sold_is_right = (older_than_a_day(asked_at - slack)..=older_than_a_day(Timestamp::now() + slack))
+        let sold_is_right = (older_than_a_day(asked_at - slack)
+            ..=older_than_a_day(Timestamp::now() + slack))
             .any(|dropped| same(stock.units_sold_last_24h, net(&self.last_day[dropped..])));
         let gap_is_right = same(stock.demand_gap, stock.units_sold_last_24h - self.on_hand);
         ensure!(
@@ -91,10 +93,17 @@ impl Direct {
 
     /// The two requests that a stock check needs, side by side.
     pub async fn stock(&self, Shelf { store, sku, .. }: &Shelf) -> Result<Stock> {
-        let (on_hand, sales) =
-            tokio::try_join!(self.on_hand(store, sku), self.sales(store, sku, Timestamp::now() - DAY))?;
+        let (on_hand, sales) = tokio::try_join!(
+            self.on_hand(store, sku),
+            self.sales(store, sku, Timestamp::now() - DAY)
+        )?;
         let (on_hand, sold) = (on_hand.context("not carried")?, net(&sales));
-        Ok(Stock { on_hand, units_sold_last_24h: sold, demand_gap: sold - on_hand, suggested_quantity: None })
+        Ok(Stock {
+            on_hand,
+            units_sold_last_24h: sold,
+            demand_gap: sold - on_hand,
+            suggested_quantity: None,
+        })
     }
 
     /// `None` if the store does not carry it.
@@ -103,7 +112,10 @@ impl Direct {
         struct Inventory {
             on_hand: f64,
         }
-        Ok(self.get(store, &format!("inventory?sku={sku}")).await?.map(|Inventory { on_hand }| on_hand))
+        Ok(self
+            .get(store, &format!("inventory?sku={sku}"))
+            .await?
+            .map(|Inventory { on_hand }| on_hand))
     }
 
     async fn sales(&self, store: &str, sku: &str, since: Timestamp) -> Result<Vec<Sale>> {
@@ -117,7 +129,10 @@ impl Direct {
 
     async fn get<T: DeserializeOwned>(&self, store: &str, route: &str) -> Result<Option<T>> {
         let request = self.http.get(format!("{}/v1/stores/{store}/{route}", self.url));
-        let reply = request.header(KEY_HEADER, self.mock.key(store).context("no such store")?).send().await?;
+        let reply = request
+            .header(KEY_HEADER, self.mock.key(store).context("no such store")?)
+            .send()
+            .await?;
         if reply.status() == StatusCode::NOT_FOUND {
             return Ok(None);
         }

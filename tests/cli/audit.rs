@@ -26,19 +26,31 @@ async fn the_digest_puts_what_needs_the_buyer_first() {
     let digest = world.run(&["audit"]).await.ok();
     let needs_you =
         ["Needs you (2)", reference(&lost), "Unconfirmed", reference(&held), "Waits for approval"];
-    let the_rest =
-        ["Ordered (1)", "R-1042", "Could not be done (1)", refused.trace_id(), "Every step", "Step 1."];
+    let the_rest = [
+        "Ordered (1)",
+        "R-1042",
+        "Could not be done (1)",
+        refused.trace_id(),
+        "Every step",
+        "Step 1.",
+    ];
     assert_says(&digest, &[&needs_you[..], &the_rest, &["Step 4."]].concat());
     assert!(digest.lines().all(|line| line.chars().count() <= 100), "{digest}");
 
     let one_store = world.run(&["audit", "--store", "47", "--sku", BUTTER]).await.ok();
-    assert_says(&one_store, &["store 47", "Needs you: nothing", "Ordered (1)", "Could not be done: nothing"]);
+    assert_says(
+        &one_store,
+        &["store 47", "Needs you: nothing", "Ordered (1)", "Could not be done: nothing"],
+    );
     assert!(!one_store.contains("Step 2."));
     for day in ["yesterday", "24.12.2020"] {
         let earlier = world.run(&["audit", "--date", day]).await.ok();
         assert_says(&earlier, &["Needs you (2)", "Ordered: nothing", "Every step None."]);
     }
-    assert_says(&world.run(&["audit", "--date", "03/04/2026"]).await.err(), &["2026-04-03 or 2026-03-04"]);
+    assert_says(
+        &world.run(&["audit", "--date", "03/04/2026"]).await.err(),
+        &["2026-04-03 or 2026-03-04"],
+    );
 }
 
 #[tokio::test]
@@ -49,7 +61,10 @@ async fn an_agents_words_become_neither_a_formula_nor_a_terminal_command() {
     let csv = world.run(&["audit", "--csv"]).await.ok();
     let rows: Vec<std::collections::HashMap<String, String>> =
         csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect();
-    assert_eq!((rows.len(), &*rows[0]["store_id"], &*rows[0]["reason"]), (1, "47", "'=1+1, \"sure\" [2J"));
+    assert_eq!(
+        (rows.len(), &*rows[0]["store_id"], &*rows[0]["reason"]),
+        (1, "47", "'=1+1, \"sure\" [2J")
+    );
     assert!(!world.run(&["audit"]).await.ok().contains('\u{1b}'));
 }
 

@@ -9,8 +9,7 @@ async fn a_short_delivery_stays_before_the_buyer_until_its_claim_is_closed() {
     let mut world = World::new().await;
     let gateway = world.set("STORELINK_TOOLSETS", "orders,deliveries").gateway().await;
     gateway.order_butter("47", 8).await.ok();
-    let delivery =
-        json!({"store_id": "47", "document_number": "DN-1", "lines": [{"sku": BUTTER, "quantity": 5}]});
+    let delivery = json!({"store_id": "47", "document_number": "DN-1", "lines": [{"sku": BUTTER, "quantity": 5}]});
     gateway.call("record_delivery", delivery).await.ok();
 
     assert_says(
@@ -20,10 +19,16 @@ async fn a_short_delivery_stays_before_the_buyer_until_its_claim_is_closed() {
     assert_says(&world.run(&["audit", "--sku", "8840001"]).await.ok(), &["Needs you: nothing"]);
     let csv = world.run(&["claims", "list", "--supplier", "madeta", "--csv"]).await.ok();
     assert_says(&csv, &["supplier,", "Madeta", ",open,", ",DN-1,R-1042,"]);
-    assert_says(&world.run(&["claims", "list", "--supplier", "nobody"]).await.ok(), &["No claims match"]);
+    assert_says(
+        &world.run(&["claims", "list", "--supplier", "nobody"]).await.ok(),
+        &["No claims match"],
+    );
 
     world.run(&["claims", "close", "1", "--note", "credited", "--as", "dairy-buyer"]).await.ok();
-    assert_says(&world.run(&["claims", "close", "1"]).await.err(), &["already closed by dairy-buyer"]);
+    assert_says(
+        &world.run(&["claims", "close", "1"]).await.err(),
+        &["already closed by dairy-buyer"],
+    );
     assert_says(&world.run(&["claims", "list"]).await.ok(), &["No claims match"]);
     assert_says(
         &world.run(&["claims", "list", "--all"]).await.ok(),
@@ -40,11 +45,15 @@ async fn a_file_for_one_supplier_never_holds_anothers_claims() {
     let gateway = world.set("STORELINK_TOOLSETS", "deliveries").gateway().await;
     let lines = json!([{"sku": BUTTER, "quantity": 5}, {"sku": "8840001", "quantity": 5}]);
     gateway
-        .call("record_delivery", json!({"store_id": "47", "document_number": "DN-1", "lines": lines}))
+        .call(
+            "record_delivery",
+            json!({"store_id": "47", "document_number": "DN-1", "lines": lines}),
+        )
         .await
         .ok();
 
-    let export = async |supplier| world.run(&["claims", "list", "--csv", "--supplier", supplier]).await;
+    let export =
+        async |supplier| world.run(&["claims", "list", "--csv", "--supplier", supplier]).await;
     assert_says(&export("madeta").await.err(), &["several suppliers", "S-1, S-2"]);
     assert!(!export("S-1").await.ok().contains("Logistics"));
 }

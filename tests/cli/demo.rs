@@ -4,7 +4,10 @@ use crate::support::World;
 #[tokio::test]
 async fn the_demo_tells_its_whole_story_and_touches_nothing_of_the_users() {
     let mut world = World::new().await;
-    world.config("not even TOML").set("STORELINK_READ_ONLY", true).set("STORELINK_TIMEOUT_MS", "soon");
+    world
+        .config("not even TOML")
+        .set("STORELINK_READ_ONLY", true)
+        .set("STORELINK_TIMEOUT_MS", "soon");
     let ran = world.run(&["demo"]).await;
     assert_eq!(ran.stderr, "");
     let story = ran.ok();
@@ -22,8 +25,10 @@ async fn the_demo_tells_its_whole_story_and_touches_nothing_of_the_users() {
     );
     assert!(story.lines().all(|line| line.chars().count() <= 100), "{story}");
     assert_eq!(world.mock.totals().requests, 0);
-    let left: Vec<_> =
-        std::fs::read_dir(world.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let left: Vec<_> = std::fs::read_dir(world.path(""))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
     assert_eq!(left.len(), 2, "more than the keys and the config file: {left:?}");
 }
 
@@ -34,7 +39,8 @@ async fn with_web_the_pages_stay_up_with_work_waiting() {
     let mut world = World::new().await;
     // It is killed, so its temporary folder must be inside ours.
     world.set_path("TMPDIR", "");
-    let mut demo = world.command(&["demo", "--web"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let mut demo =
+        world.command(&["demo", "--web"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(demo.stdout.take().unwrap()).lines();
     let link: url::Url = loop {
         let line = lines.next_line().await.unwrap().expect("a sign-in link");
@@ -42,12 +48,19 @@ async fn with_web_the_pages_stay_up_with_work_waiting() {
             break line.parse().unwrap();
         }
     };
-    let browser =
-        reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
+    let browser = reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(reqwest::redirect::Policy::none());
     let browser = browser.build().unwrap();
     let signed_in = browser.get(link.clone()).send().await.unwrap();
     let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
-    let page = browser.get(link.join("/approvals").unwrap()).header("cookie", cookie).send().await.unwrap();
+    let page = browser
+        .get(link.join("/approvals").unwrap())
+        .header("cookie", cookie)
+        .send()
+        .await
+        .unwrap();
     let page = page.text().await.unwrap();
     assert!(page.contains("600 × Madeta") && page.contains("30 × Madeta"), "{page}");
 }

@@ -19,7 +19,8 @@ async fn check(world: &World, name: &str) -> (String, String) {
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
     let checks = report["checks"].as_array().unwrap();
     assert_eq!(ran.success, checks.iter().all(|check| check["status"] != "fault"));
-    let check = checks.iter().find(|check| check["name"] == name).unwrap_or_else(|| panic!("{report:#}"));
+    let check =
+        checks.iter().find(|check| check["name"] == name).unwrap_or_else(|| panic!("{report:#}"));
     (check["status"].as_str().unwrap().into(), check.to_string())
 }
 
@@ -39,7 +40,15 @@ async fn a_sound_installation_passes_with_every_key_tried_and_nothing_ordered() 
     let report = world.run(&["doctor"]).await.ok();
     assert_says(
         &report,
-        &["ok keys 180 of 180", "ok clock", "ok inventory", BUTTER, "ok pos", "ok supplier", "ok order"],
+        &[
+            "ok keys 180 of 180",
+            "ok clock",
+            "ok inventory",
+            BUTTER,
+            "ok pos",
+            "ok supplier",
+            "ok order",
+        ],
     );
     assert_says(&report, &["unchecked order request", "No faults; 1 of 13 unchecked"]);
     assert_eq!(world.mock.totals().posts, 0);
@@ -90,7 +99,8 @@ async fn a_broken_setting_is_a_finding() {
 async fn a_storelink_that_is_down_is_a_fault_with_its_cause() {
     let world = two_stores(World::new().await);
     world.mock.stub(Stub::on(Match::any()).status(502).body("no upstream"));
-    assert_finds(&world, "keys", "fault", &["storelink_unavailable at every store", "no upstream"]).await;
+    assert_finds(&world, "keys", "fault", &["storelink_unavailable at every store", "no upstream"])
+        .await;
 }
 
 #[tokio::test]
@@ -107,9 +117,14 @@ async fn what_is_absent_but_not_fatal_is_noted() {
     let world = two_stores(World::new().await);
     world.mock.set_supplier(MADETA, json!({"lead_time_days": null}));
     world.mock.set_store("47", json!({"timezone": "Central Europe"}));
-    world.mock.stub(Stub::on(Match::pos()).json(json!({"transactions": [], "nextPageToken": null})));
+    world
+        .mock
+        .stub(Stub::on(Match::pos()).json(json!({"transactions": [], "nextPageToken": null})));
     let report = world.run(&["doctor", "--sku", BUTTER]).await.ok();
-    assert_says(&report, &["note store GET", "\"Central Europe\", which is not a known IANA time zone"]);
+    assert_says(
+        &report,
+        &["note store GET", "\"Central Europe\", which is not a known IANA time zone"],
+    );
     assert_says(
         &report,
         &["unchecked pos", "/nextPageToken looks like paging", "empty, which checks nothing"],
@@ -126,9 +141,18 @@ async fn what_is_absent_but_not_fatal_is_noted() {
 async fn sales_that_the_gateway_would_misread_are_faults() {
     let sale = json!({"timestamp": "2026-01-01T10:00:00Z", "quantity": 1});
     for (body, phrase) in [
-        (json!({"transactions": [sale], "meta": {"next": "p2"}}), "first page is taken for the whole"),
-        (json!({"transactions": [sale, {"timestamp": "2026-01-01T10:00:00Z"}]}), "missing from some"),
-        (json!({"transactions": [{"timestamp": "2026-01-01 10:00", "quantity": 1}]}), "with an offset"),
+        (
+            json!({"transactions": [sale], "meta": {"next": "p2"}}),
+            "first page is taken for the whole",
+        ),
+        (
+            json!({"transactions": [sale, {"timestamp": "2026-01-01T10:00:00Z"}]}),
+            "missing from some",
+        ),
+        (
+            json!({"transactions": [{"timestamp": "2026-01-01 10:00", "quantity": 1}]}),
+            "with an offset",
+        ),
     ] {
         let world = two_stores(World::new().await);
         world.mock.stub(Stub::on(Match::pos()).json(body));

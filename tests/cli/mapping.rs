@@ -10,11 +10,11 @@ use crate::support::{Database, World};
 
 const PAGE: &str = include_str!("../../docs/field-mapping.md");
 /// What Korral IT would have to tell us, since doctor never orders.
-const ORDER_REQUEST: &str =
-    "[storelink.fields]\n\"order_request.sku\" = \"item\"\n\"order_request.quantity\" = \"units\"\n";
+const ORDER_REQUEST: &str = "[storelink.fields]\n\"order_request.sku\" = \"item\"\n\"order_request.quantity\" = \"units\"\n";
 
 async fn reshaped() -> World {
-    let mock = MockStoreLink::builder().dialect(Dialect::Reshaped).page_size(100).start().await.unwrap();
+    let mock =
+        MockStoreLink::builder().dialect(Dialect::Reshaped).page_size(100).start().await.unwrap();
     two_stores(World::with(mock, Database::Sqlite).await)
 }
 
@@ -22,7 +22,10 @@ async fn assert_the_butter_task_runs(world: &World) {
     let gateway = world.gateway().await;
     for (store, figures) in [("47", json!([2, 10, 8])), ("102", json!([12, 14, 2]))] {
         let stock = gateway.check_butter(store).await.ok();
-        assert_eq!(json!([stock["on_hand"], stock["units_sold_last_24h"], stock["demand_gap"]]), figures);
+        assert_eq!(
+            json!([stock["on_hand"], stock["units_sold_last_24h"], stock["demand_gap"]]),
+            figures
+        );
     }
     let report = gateway.call("get_sku_report", json!({"sku": BUTTER})).await.ok();
     assert_eq!(
@@ -31,7 +34,10 @@ async fn assert_the_butter_task_runs(world: &World) {
     );
     let order = gateway.order_butter("47", 8).await.ok();
     let real = world.mock.orders().pop().unwrap();
-    assert_eq!((&order["status"], &order["order_id"]), (&json!("submitted"), &json!(real.order_id)));
+    assert_eq!(
+        (&order["status"], &order["order_id"]),
+        (&json!("submitted"), &json!(real.order_id))
+    );
     assert_eq!((&*real.store_id, real.quantity), ("47", 8));
 }
 
@@ -41,13 +47,17 @@ async fn the_documented_mapping_does_the_butter_task() {
     world.gateway().await.check_butter("47").await.err("storelink_bad_reply");
     world.config(PAGE.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0);
     assert_the_butter_task_runs(&world).await;
-    assert_says(&world.run(&["doctor", "--sku", BUTTER]).await.ok(), &["ok order GET", "No faults"]);
+    assert_says(
+        &world.run(&["doctor", "--sku", BUTTER]).await.ok(),
+        &["ok order GET", "No faults"],
+    );
 }
 
 #[test]
 fn every_field_is_documented() {
     for field in storelink_mcp::storelink::Field::ALL {
-        let row = PAGE.lines().find(|row| row.starts_with(&format!("| `{}` |", field.body()))).unwrap();
+        let row =
+            PAGE.lines().find(|row| row.starts_with(&format!("| `{}` |", field.body()))).unwrap();
         assert!(row.contains(&format!("`{}`", field.default_key())), "{}", field.name());
     }
 }
@@ -60,13 +70,20 @@ async fn following_doctor_gets_to_a_working_mapping() {
     let doctor = ["doctor", "--sku", BUTTER, "--store", "102", "--order", "R-1042"];
 
     let first = world.run(&doctor).await;
-    assert_says(&first.stdout, &["inventory.on_hand (at \"/on_hand\") is missing", "/stock/units = 12"]);
-    assert_says(&first.stdout, &["pos.transactions", "pos.quantity", "pos.timestamp", "unchecked supplier"]);
+    assert_says(
+        &first.stdout,
+        &["inventory.on_hand (at \"/on_hand\") is missing", "/stock/units = 12"],
+    );
+    assert_says(
+        &first.stdout,
+        &["pos.transactions", "pos.quantity", "pos.timestamp", "unchecked supplier"],
+    );
     let mut ran = first;
     // The second round reaches the supplier, whose id the first round found.
     for _ in 0..2 {
         assert!(!ran.success);
-        let lines = ran.stdout.split_once("[storelink.fields]\n").unwrap().1.split_once("\n\n").unwrap().0;
+        let lines =
+            ran.stdout.split_once("[storelink.fields]\n").unwrap().1.split_once("\n\n").unwrap().0;
         config += &format!("{lines}\n");
         ran = world.config(&config).run(&doctor).await;
     }

@@ -18,7 +18,9 @@ fn assert_says(output: &str, phrases: &[&str]) {
     let mut rest = &*output.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in phrases {
         let found = rest.split_once(phrase);
-        rest = found.unwrap_or_else(|| panic!("{phrase:?} is missing or out of order in:\n{output}")).1;
+        rest = found
+            .unwrap_or_else(|| panic!("{phrase:?} is missing or out of order in:\n{output}"))
+            .1;
     }
 }
 
@@ -29,8 +31,8 @@ fn reference(order: &Value) -> &str {
 #[tokio::test]
 async fn every_command_has_examples_in_its_help() {
     let world = World::new().await;
-    let orders =
-        ["list", "approve", "decline", "resolve", "pause", "resume"].map(|verb| format!("orders {verb}"));
+    let orders = ["list", "approve", "decline", "resolve", "pause", "resume"]
+        .map(|verb| format!("orders {verb}"));
     for command in orders.iter().map(String::as_str).chain([
         "orders",
         "claims list",
@@ -41,6 +43,9 @@ async fn every_command_has_examples_in_its_help() {
         "demo",
     ]) {
         let args: Vec<_> = command.split(' ').chain(["--help"]).collect();
-        assert_says(&world.run(&args).await.ok(), &["Example", &format!("storelink-mcp {command}")]);
+        assert_says(
+            &world.run(&args).await.ok(),
+            &["Example", &format!("storelink-mcp {command}")],
+        );
     }
 }

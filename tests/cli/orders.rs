@@ -13,7 +13,8 @@ async fn held(world: &World, store: &str) -> String {
 }
 
 async fn listed(world: &World, filter: &[&str]) -> Vec<Value> {
-    serde_json::from_str(&world.run(&[&["orders", "list", "--json"], filter].concat()).await.ok()).unwrap()
+    serde_json::from_str(&world.run(&[&["orders", "list", "--json"], filter].concat()).await.ok())
+        .unwrap()
 }
 
 fn without_storelink(world: &mut World) {
@@ -84,13 +85,19 @@ async fn declining_and_resolving_as_not_placed_need_only_the_ledger() {
     world.mock.stub(Stub::on(Match::place_order()).drop_connection());
     let lost = world.gateway().await.order_butter("102", 5).await.ok();
     without_storelink(&mut world);
-    assert_says(&world.run(&["orders", "approve", &order]).await.err(), &["STORELINK_URL is not set"]);
+    assert_says(
+        &world.run(&["orders", "approve", &order]).await.err(),
+        &["STORELINK_URL is not set"],
+    );
 
     let said = world.run(&["orders", "resolve", reference(&lost), "--not-placed"]).await.ok();
     assert_says(&said, &["is failed", "can be ordered again"]);
     assert_eq!(world.audit().pop().unwrap()["caller"], "unnamed-user");
-    let said =
-        world.set("USER", "night-shift").run(&["orders", "decline", &order, "--note", "too many"]).await.ok();
+    let said = world
+        .set("USER", "night-shift")
+        .run(&["orders", "decline", &order, "--note", "too many"])
+        .await
+        .ok();
     assert_says(&said, &["night-shift declined it", "too many"]);
 }
 
@@ -99,7 +106,8 @@ async fn a_pause_stops_a_running_gateway_until_it_is_lifted() {
     let mut world = World::new().await;
     let gateway = world.gateway().await;
     without_storelink(&mut world);
-    let said = world.run(&["orders", "pause", "--note", "stocktake", "--as", "dairy-buyer"]).await.ok();
+    let said =
+        world.run(&["orders", "pause", "--note", "stocktake", "--as", "dairy-buyer"]).await.ok();
     assert_says(&said, &["paused, by dairy-buyer", "stocktake", "ledger.db"]);
     gateway.order_butter("47", 8).await.err("ordering_paused");
     assert_says(&world.run(&["orders", "list"]).await.stderr, &["Ordering is paused"]);
@@ -124,15 +132,24 @@ async fn the_list_is_filtered_by_store_product_and_status() {
         assert_eq!(found, stores, "{filter:?}");
     }
     let table = world.run(&["orders", "list", "--status", "open"]).await.ok();
-    assert_says(&table, &["REFERENCE", &order, "pending_approval", "submitted", "R-1042 8 × Madeta butter"]);
-    assert_says(&world.run(&["orders", "list", "--status", "pnding"]).await.stderr, &["none of the usual"]);
+    assert_says(
+        &table,
+        &["REFERENCE", &order, "pending_approval", "submitted", "R-1042 8 × Madeta butter"],
+    );
+    assert_says(
+        &world.run(&["orders", "list", "--status", "pnding"]).await.stderr,
+        &["none of the usual"],
+    );
 }
 
 #[tokio::test]
 async fn a_mistyped_ledger_is_not_passed_off_as_an_empty_one() {
     let mut world = World::new().await;
     world.set("STORELINK_DATABASE_URL", format!("sqlite://{}", world.path("legder.db").display()));
-    assert_says(&world.run(&["orders", "list", "--json"]).await.stderr, &["no ledger at", "legder.db"]);
+    assert_says(
+        &world.run(&["orders", "list", "--json"]).await.stderr,
+        &["no ledger at", "legder.db"],
+    );
     assert_says(&world.run(&["orders", "list"]).await.ok(), &["No orders", "legder.db"]);
     assert_says(&world.run(&["audit"]).await.ok(), &["legder.db"]);
 }

@@ -20,7 +20,8 @@ async fn failed_call() -> (World, String) {
 }
 
 async fn piped(world: &World, args: &[&str], input: &[u8]) -> String {
-    let mut child = world.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        world.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).await.unwrap();
     String::from_utf8(child.wait_with_output().await.unwrap().stdout).unwrap()
 }
@@ -35,13 +36,18 @@ fn record(id: &str, span: &str, message: &str) -> String {
 async fn the_id_in_an_error_leads_to_every_attempt_and_the_root_cause() {
     let (world, id) = failed_call().await;
     let timeline = world.run(&["trace", &id]).await.ok();
-    assert_says(&timeline, &[&id, "+0.0 ms Started", BUTTER, "→ 401", "Key rotation at store 47", "→ 500"]);
+    assert_says(
+        &timeline,
+        &[&id, "+0.0 ms Started", BUTTER, "→ 401", "Key rotation at store 47", "→ 500"],
+    );
     assert_says(
         &timeline,
         &["Failed with storelink_unavailable", "Root cause", "disk full", "at mcp-server"],
     );
-    let attempts =
-        world.trace().into_iter().filter(|record| record["trace_id"] == *id && record["event"] == "attempt");
+    let attempts = world
+        .trace()
+        .into_iter()
+        .filter(|record| record["trace_id"] == *id && record["event"] == "attempt");
     assert_eq!(timeline.matches(" → ").count(), attempts.count());
     assert!(!timeline.contains("stores/102"));
 }
@@ -58,7 +64,10 @@ async fn every_way_of_handing_over_the_log_gives_the_same_timeline() {
     });
     let entries: Vec<Value> = entries.chain([json!({"textPayload": id})]).collect();
     let exports = [
-        records.iter().map(|record| format!("[INFO] {id} {{\n\ngateway-1 | {record}\r\n")).collect(),
+        records
+            .iter()
+            .map(|record| format!("[INFO] {id} {{\n\ngateway-1 | {record}\r\n"))
+            .collect(),
         records.iter().map(|record| format!("{record:#}\n")).collect(),
         entries.iter().map(|entry| format!("{entry}\n")).collect(),
         format!("\u{feff}{:#}\n", json!(entries)),
@@ -80,7 +89,8 @@ async fn every_way_of_handing_over_the_log_gives_the_same_timeline() {
 async fn an_id_that_fits_no_trace_or_several_is_an_error() {
     let world = World::new().await;
     assert_says(&world.run(&["trace", "ab"]).await.err(), &["cannot read", "trace.jsonl"]);
-    fs::write(world.path("trace.jsonl"), record("ab12", "a", "one") + &record("ab34", "a", "two")).unwrap();
+    fs::write(world.path("trace.jsonl"), record("ab12", "a", "one") + &record("ab34", "a", "two"))
+        .unwrap();
     assert_says(&world.run(&["trace", "ab"]).await.err(), &["more than one", "ab12, ab34"]);
     assert_says(&world.run(&["trace", "12"]).await.err(), &["no record of trace 12 among the 2"]);
     assert_says(&world.run(&["trace", "KR-7Q2M"]).await.err(), &["a trace id is"]);

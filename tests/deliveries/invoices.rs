@@ -24,7 +24,10 @@ async fn the_invoice_for_a_recorded_delivery_is_no_surplus() {
         assert_eq!((&checked["matches"][0]["quantity"], found(&checked)), (&json!(10), json!([])));
         assert_says(&checked["warnings"], "read as its invoice");
     }
-    assert_eq!(verify_as(&gateway, "delivery_note", butter(10)).await, json!([["not_ordered", 0, 10]]));
+    assert_eq!(
+        verify_as(&gateway, "delivery_note", butter(10)).await,
+        json!([["not_ordered", 0, 10]])
+    );
     assert_eq!(verify_as(&gateway, "Invoice", butter(12)).await, json!([["over", 10, 12]]));
 }
 

@@ -24,8 +24,7 @@ async fn a_document_with_an_ambiguous_line_is_refused_whole_and_can_be_corrected
     let gateway = start(&mut world).await;
     order(&gateway, BUTTER, 10).await;
     let cream = order(&gateway, CREAM, 4).await;
-    let lines =
-        |id: &str| json!([{"sku": BUTTER, "quantity": 10}, {"sku": CREAM, "quantity": 4, "order_id": id}]);
+    let lines = |id: &str| json!([{"sku": BUTTER, "quantity": 10}, {"sku": CREAM, "quantity": 4, "order_id": id}]);
     assert_eq!(verify(&gateway, lines("R-9")).await["ambiguous"][0]["cause"], "unknown_order");
     let refusal = record(&gateway, "DN-1", lines("R-9")).await.err("invalid_arguments");
     assert_says(refusal, &format!("4 of SKU {CREAM} ({cream} awaits 4)"));
@@ -57,7 +56,10 @@ async fn an_order_is_missing_only_while_it_is_due_and_storelink_still_awaits_it(
     let cream = order(&gateway, CREAM, 4).await;
     assert_eq!(found(&verify(&gateway, butter(10)).await), json!([]));
 
-    world.mock.set_expected_delivery(&cream, Timestamp::now() - SignedDuration::from_hours(1)).unwrap();
+    world
+        .mock
+        .set_expected_delivery(&cream, Timestamp::now() - SignedDuration::from_hours(1))
+        .unwrap();
     gateway.call("get_replenishment_order_status", json!({"order_id": cream})).await.ok();
     assert_eq!(found(&record(&gateway, "DN-1", butter(5)).await.ok())[1], json!(["missing", 4, 0]));
     assert_says(world.last_step(), "Opened 2 claims");
@@ -79,11 +81,17 @@ async fn the_goods_of_an_unconfirmed_order_are_received_and_the_buyer_is_asked_t
     let lost = gateway.order_butter("47", 10).await.ok();
     assert_eq!(lost["status"], "unconfirmed");
     let recorded = record(&gateway, "DN-1", butter(10)).await.ok();
-    assert_eq!((&recorded["matches"][0]["reference"], found(&recorded)), (&lost["reference"], json!([])));
+    assert_eq!(
+        (&recorded["matches"][0]["reference"], found(&recorded)),
+        (&lost["reference"], json!([]))
+    );
     assert_says(&recorded["warnings"], "resolve it");
     assert_eq!(cover(&gateway).await, json!([0, 10]));
     let digest = world.run(&["audit"]).await.ok();
-    assert_says(Vec::from_iter(digest.split_whitespace()).join(" "), "A delivery of 10 is recorded for it");
+    assert_says(
+        Vec::from_iter(digest.split_whitespace()).join(" "),
+        "A delivery of 10 is recorded for it",
+    );
 }
 
 #[tokio::test]
@@ -94,7 +102,9 @@ async fn an_order_id_that_was_given_out_again_does_not_cancel_our_order() {
     let another = json!({"order_id": id, "sku": CREAM, "status": "cancelled"});
     world.mock.stub(Stub::on(Match::order_status()).json(another));
     let recorded =
-        record(&gateway, "DN-1", json!([{"sku": BUTTER, "quantity": 10, "order_id": id}])).await.ok();
+        record(&gateway, "DN-1", json!([{"sku": BUTTER, "quantity": 10, "order_id": id}]))
+            .await
+            .ok();
     assert_says(&recorded["warnings"], "as last heard");
     assert_eq!(cover(&gateway).await, json!([0, 10]));
     assert_eq!(gateway.order_butter("47", 10).await.ok()["duplicate"], true);

@@ -28,13 +28,19 @@ async fn verify(gateway: &Gateway, lines: Value) -> Value {
 
 async fn record(gateway: &Gateway, number: &str, lines: Value) -> Answer {
     gateway
-        .call("record_delivery", json!({"store_id": "47", "document_number": number, "lines": lines}))
+        .call(
+            "record_delivery",
+            json!({"store_id": "47", "document_number": number, "lines": lines}),
+        )
         .await
 }
 
 async fn order(gateway: &Gateway, sku: &str, quantity: u32) -> String {
     let order = json!({"store_id": "47", "sku": sku, "quantity": quantity});
-    gateway.call("create_replenishment_order", order).await.ok()["order_id"].as_str().unwrap().into()
+    gateway.call("create_replenishment_order", order).await.ok()["order_id"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 /// Butter at store 47: `on_order` and `received_not_booked`.

@@ -24,7 +24,8 @@ async fn one_document_recorded_by_two_instances_at_once_counts_once(mut world: W
 async fn two_documents_at_once_never_fill_an_order_twice(mut world: World) {
     let (one, other) = (start(&mut world).await, start(&mut world).await);
     order(&one, BUTTER, 10).await;
-    let (first, second) = tokio::join!(record(&one, "DN-1", butter(6)), record(&other, "DN-2", butter(6)));
+    let (first, second) =
+        tokio::join!(record(&one, "DN-1", butter(6)), record(&other, "DN-2", butter(6)));
     let mut findings = [first, second].map(|answer| found(&answer.ok()).to_string());
     findings.sort();
     assert_eq!(findings, [r#"[["over",4,6]]"#, r#"[["short",10,6]]"#]);
@@ -44,11 +45,14 @@ async fn a_shortfall_is_on_order_until_a_buyer_writes_it_off(mut world: World) {
     assert_eq!(cover(&gateway).await, json!([0, 20]));
 }
 
-async fn a_document_typed_another_way_is_a_duplicate_and_other_lines_are_a_conflict(mut world: World) {
+async fn a_document_typed_another_way_is_a_duplicate_and_other_lines_are_a_conflict(
+    mut world: World,
+) {
     let gateway = start(&mut world).await;
     order(&gateway, BUTTER, 10).await;
     let stray = json!({"sku": "8840002", "quantity": 1.5});
-    let first = record(&gateway, "DN 2026/7", json!([{"sku": BUTTER, "quantity": 6}, stray])).await.ok();
+    let first =
+        record(&gateway, "DN 2026/7", json!([{"sku": BUTTER, "quantity": 6}, stray])).await.ok();
     let split = json!([stray, {"sku": BUTTER, "quantity": "2"}, {"sku": 8847291, "quantity": 4.0}]);
     let again = record(&gateway, " dn2026 / 7", split).await.ok();
     assert_eq!(json!([first["duplicate"], again["duplicate"]]), json!([false, true]));
@@ -68,9 +72,13 @@ async fn a_check_and_a_preview_store_nothing_but_their_steps() {
     let gateway = start(&mut world).await;
     order(&gateway, BUTTER, 10).await;
     assert_says(&verify(&gateway, butter(6)).await["message"], "StoreLink's stock is not changed");
-    let preview = json!({"store_id": 47, "document_number": "DN-1", "lines": butter(6), "preview": true});
+    let preview =
+        json!({"store_id": 47, "document_number": "DN-1", "lines": butter(6), "preview": true});
     let preview = gateway.call("record_delivery", preview).await.ok();
-    assert_eq!((&preview["status"], found(&preview)), (&json!("preview"), json!([["short", 10, 6]])));
+    assert_eq!(
+        (&preview["status"], found(&preview)),
+        (&json!("preview"), json!([["short", 10, 6]]))
+    );
     assert_eq!(world.audit().len(), 3);
     assert_eq!(cover(&gateway).await, json!([10, 0]));
 

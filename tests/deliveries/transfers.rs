@@ -12,7 +12,8 @@ async fn transfers_when_the_donor_holds(on_hand: u32) -> (Vec<u64>, Value) {
     for (store, on_hand) in stores.into_iter().zip([0, 0, 0, 0, on_hand, 5000]) {
         world.mock.set_store(store, json!({"city": if store == "6" { "Brno" } else { "Praha" }}));
         world.mock.set_on_hand(store, BUTTER, on_hand);
-        let hours = (0..28 * 24).map(|hour| Timestamp::now() - SignedDuration::from_mins(60 * hour + 30));
+        let hours =
+            (0..28 * 24).map(|hour| Timestamp::now() - SignedDuration::from_mins(60 * hour + 30));
         world.mock.set_sales(store, BUTTER, hours.map(|at| (at, 1)));
     }
     let scan = json!({"skus": [BUTTER], "store_ids": stores});
@@ -48,7 +49,10 @@ async fn goods_that_have_arrived_count_as_stock_and_not_as_the_next_delivery() {
     for (number, arrived, chance) in [("DN-1", 1, 0.9..=1.0), ("DN-2", 99, 0.0..=0.0)] {
         record(&gateway, number, butter(arrived)).await.ok();
         let forecast = &gateway.check_butter("47").await.ok()["forecast"];
-        assert!(chance.contains(&forecast["chance_empty_before_delivery"].as_f64().unwrap()), "{forecast}");
+        assert!(
+            chance.contains(&forecast["chance_empty_before_delivery"].as_f64().unwrap()),
+            "{forecast}"
+        );
         assert_says(&forecast["explanation"], "received, and not yet booked");
     }
 }

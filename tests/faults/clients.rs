@@ -52,7 +52,8 @@ impl Job {
     /// Two clients race to place it, and a third asks again afterwards.
     pub async fn pursue(&self, fleet: &Fleet) -> Vec<Heard> {
         let mut dice = Rng::with_seed(self.seed);
-        let (one, two) = tokio::join!(self.insist(fleet, dice.fork()), self.insist(fleet, dice.fork()));
+        let (one, two) =
+            tokio::join!(self.insist(fleet, dice.fork()), self.insist(fleet, dice.fork()));
         [one, two, self.insist(fleet, dice).await].into_iter().flatten().collect()
     }
 
@@ -66,7 +67,8 @@ impl Job {
         let mut heard = Vec::new();
         for _ in 0..MOST_TRIES {
             let lines = read(&fleet.any(&mut dice).call(tool, arguments.clone()).await);
-            let settled = lines.iter().filter(|line| !matches!(&*line.status, "failed" | "not_sent")).count();
+            let settled =
+                lines.iter().filter(|line| !matches!(&*line.status, "failed" | "not_sent")).count();
             heard.extend(lines);
             if settled == self.lines.len() {
                 return heard;
@@ -93,5 +95,6 @@ fn read(answer: &Answer) -> Vec<Heard> {
         return reference.map(failed).into_iter().collect();
     }
     let result = answer.ok();
-    serde_json::from_value(result.get("orders").cloned().unwrap_or_else(|| json!([result]))).unwrap()
+    serde_json::from_value(result.get("orders").cloned().unwrap_or_else(|| json!([result])))
+        .unwrap()
 }

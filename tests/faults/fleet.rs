@@ -19,7 +19,10 @@ pub struct Fleet {
 impl Fleet {
     pub async fn start(world: &World) -> Self {
         let gateways = join_all((0..SIZE).map(|_| world.gateway())).await;
-        Self { gateways: RefCell::new(gateways.into_iter().map(Rc::new).collect()), kills: Cell::new(0) }
+        Self {
+            gateways: RefCell::new(gateways.into_iter().map(Rc::new).collect()),
+            kills: Cell::new(0),
+        }
     }
 
     pub fn any(&self, dice: &mut Rng) -> Rc<Gateway> {

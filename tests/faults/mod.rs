@@ -36,7 +36,8 @@ async fn no_order_is_doubled_or_lost_on_postgres() {
 }
 
 async fn run(database: Database) {
-    let (orders, seed, started) = (setting("FAULT_ORDERS", 200), setting("FAULT_SEED", 1), Instant::now());
+    let (orders, seed, started) =
+        (setting("FAULT_ORDERS", 200), setting("FAULT_SEED", 1), Instant::now());
     let mock = MockStoreLink::builder().seed(seed).journal_capacity(0).start().await.unwrap();
     let mut world = World::with(mock, database).await;
     world.config("[policy]\napproval = \"never\"");
@@ -48,7 +49,8 @@ async fn run(database: Database) {
     loop {
         let jobs = Job::deal(asked.len()..wanted.min(asked.len() + ORDERS_A_ROUND), &mut dice);
         asked.extend(jobs.iter().flat_map(|job| job.lines.clone()));
-        let working = stream::iter(&jobs).map(|job| job.pursue(&fleet)).buffer_unordered(JOBS_AT_ONCE);
+        let working =
+            stream::iter(&jobs).map(|job| job.pursue(&fleet)).buffer_unordered(JOBS_AT_ONCE);
         tokio::select! {
             answers = working.concat() => heard.extend(answers),
             _ = kill_gateways(&world, &fleet, dice.fork()) => {}
@@ -64,7 +66,10 @@ async fn run(database: Database) {
         if verdict.met_every_fault() {
             return;
         }
-        assert!(wanted < orders as usize + MOST_EXTRA_ORDERS, "a kind of fault never happened:\n{verdict}");
+        assert!(
+            wanted < orders as usize + MOST_EXTRA_ORDERS,
+            "a kind of fault never happened:\n{verdict}"
+        );
         wanted += EXTRA_ORDERS;
     }
 }

@@ -32,15 +32,22 @@ impl Verdict {
         breaches.extend(ledger_breaches(&real, &by_reference, &entries, asked));
         breaches.extend(heard.iter().filter_map(|heard| untruth(heard, &by_reference)));
         let unaudited = "SELECT reference FROM orders EXCEPT SELECT reference FROM steps";
-        breaches
-            .extend(Ledger::of(world).texts(unaudited).await.iter().map(|it| format!("no audit step: {it}")));
+        breaches.extend(
+            Ledger::of(world)
+                .texts(unaudited)
+                .await
+                .iter()
+                .map(|it| format!("no audit step: {it}")),
+        );
 
         let in_state = |state: &str| entries.iter().filter(|entry| entry.state == state).count();
         let exists = |entry: &&Entry| by_reference.contains_key(&*entry.reference);
-        let unsure = || entries.iter().filter(|entry| matches!(&*entry.state, "sending" | "unconfirmed"));
+        let unsure =
+            || entries.iter().filter(|entry| matches!(&*entry.state, "sending" | "unconfirmed"));
         let placed_but =
             |words: &str| unsure().filter(exists).filter(|it| it.history.contains(words)).count();
-        let replies = |status| world.mock.totals().by_status.get(&status).map_or(0, |count| *count as usize);
+        let replies =
+            |status| world.mock.totals().by_status.get(&status).map_or(0, |count| *count as usize);
         let totals = vec![
             ("orders asked for", asked.len()),
             ("orders in StoreLink", real.len()),
@@ -49,7 +56,10 @@ impl Verdict {
             ("unconfirmed, and not in StoreLink", unsure().filter(|entry| !exists(entry)).count()),
         ];
         let faults = vec![
-            ("repeats answered as duplicates", heard.iter().filter(|heard| heard.duplicate).count()),
+            (
+                "repeats answered as duplicates",
+                heard.iter().filter(|heard| heard.duplicate).count(),
+            ),
             ("kill -9", kills),
             (
                 "placed, and killed before recording it",
@@ -120,15 +130,21 @@ fn ledger_breaches(
             other => matches!(other, "sending" | "unconfirmed"),
         };
         if !is_true {
-            breaches.push(format!("{reference} is {state} as {order_id:?}, but StoreLink has {real_id:?}"));
+            breaches.push(format!(
+                "{reference} is {state} as {order_id:?}, but StoreLink has {real_id:?}"
+            ));
         }
         lines.insert(reference, line);
         *standing.entry(line).or_default() += usize::from(state != "failed");
     }
     for order in real {
-        let line =
-            Line { store_id: order.store_id.clone(), sku: order.sku.clone(), quantity: order.quantity };
-        if order.idempotency_key.as_ref().and_then(|reference| lines.get(reference)) != Some(&&line) {
+        let line = Line {
+            store_id: order.store_id.clone(),
+            sku: order.sku.clone(),
+            quantity: order.quantity,
+        };
+        if order.idempotency_key.as_ref().and_then(|reference| lines.get(reference)) != Some(&&line)
+        {
             breaches.push(format!("lost: {} is not in the ledger", order.order_id));
         }
     }
@@ -138,7 +154,8 @@ fn ledger_breaches(
 }
 
 fn untruth(heard: &Heard, by_reference: &HashMap<&str, &Order>) -> Option<String> {
-    let real_id = heard.reference.as_deref().and_then(|it| by_reference.get(it)).map(|order| &order.order_id);
+    let real_id =
+        heard.reference.as_deref().and_then(|it| by_reference.get(it)).map(|order| &order.order_id);
     let is_true = match &*heard.status {
         "unconfirmed" | "not_sent" => true,
         "failed" => heard.reference.is_some() && real_id.is_none(),

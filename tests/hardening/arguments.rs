@@ -19,14 +19,20 @@ const ROUNDS: usize = 48;
 fn plausible(dice: &mut Rng, name: &str, schema: &Value) -> Value {
     let choices = match (name, schema["type"].as_str().unwrap()) {
         (_, "object") => {
-            let required =
-                |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&name.into()));
+            let required = |name: &str| {
+                schema["required"].as_array().is_some_and(|all| all.contains(&name.into()))
+            };
             let mut members = schema["properties"].as_object().unwrap().clone();
             members.retain(|name, _| required(name) || dice.u8(..3) == 0);
-            return members.iter().map(|(name, schema)| (name, plausible(dice, name, schema))).collect();
+            return members
+                .iter()
+                .map(|(name, schema)| (name, plausible(dice, name, schema)))
+                .collect();
         }
         (_, "array") => {
-            return (0..dice.usize(1..3)).map(|_| plausible(dice, name, &schema["items"])).collect();
+            return (0..dice.usize(1..3))
+                .map(|_| plausible(dice, name, &schema["items"]))
+                .collect();
         }
         (_, "integer" | "number") => json!([1, 8, 200]),
         (_, "boolean") => json!([true, false]),
@@ -61,7 +67,8 @@ async fn no_arguments_cause_a_panic_a_leak_or_an_order_that_was_not_asked_for() 
     let tools = gateway.tools().await;
     let judge = Judge::of(&tools);
     for tool in &tools {
-        let (name, mut dice, mut succeeded) = (tool["name"].as_str().unwrap(), Rng::with_seed(8), 0);
+        let (name, mut dice, mut succeeded) =
+            (tool["name"].as_str().unwrap(), Rng::with_seed(8), 0);
         for round in 0..ROUNDS {
             let mut arguments = plausible(&mut dice, "", &tool["inputSchema"]);
             for _ in 0..round % 3 {
@@ -78,7 +85,8 @@ async fn no_arguments_cause_a_panic_a_leak_or_an_order_that_was_not_asked_for() 
             for post in world.mock.requests(Match::any().method("POST")) {
                 let mut sent: Value = serde_json::from_str(&post.body).unwrap();
                 sent["store_id"] = json!(post.store_id);
-                let orders = [ORDER, "submit_replenishment_plan"].contains(&name) && !answer.is_error();
+                let orders =
+                    [ORDER, "submit_replenishment_plan"].contains(&name) && !answer.is_error();
                 assert!(orders && asks_for(&arguments, &sent), "{name} {arguments} sent {sent}");
             }
         }
@@ -86,9 +94,16 @@ async fn no_arguments_cause_a_panic_a_leak_or_an_order_that_was_not_asked_for() 
     }
     let placed = json!(world.mock.orders());
     let lines = Vec::from_iter(
-        placed.as_array().unwrap().iter().map(|order| fields(order, &["store_id", "sku", "quantity"])),
+        placed
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|order| fields(order, &["store_id", "sku", "quantity"])),
     );
-    assert!(!lines.is_empty() && (1..lines.len()).all(|at| !lines[..at].contains(&lines[at])), "{lines:?}");
+    assert!(
+        !lines.is_empty() && (1..lines.len()).all(|at| !lines[..at].contains(&lines[at])),
+        "{lines:?}"
+    );
     assert!(world.audit().len() >= tools.len() * ROUNDS);
     assert_clean_traces(&world);
 }

@@ -38,7 +38,9 @@ async fn each_argument_has_its_limit() {
     let shelf = json!({"store_id": "47", "sku": BUTTER});
     let order = json!({"store_id": "47", "sku": BUTTER, "quantity": 8, "preview": true});
     let (scan, search) = (json!({"store_ids": [47], "skus": [BUTTER]}), json!({"query": "ham"}));
-    let lines = |count| (0..count).map(|sku| json!({"store_id": "999", "sku": sku, "quantity": 1})).collect();
+    let lines = |count| {
+        (0..count).map(|sku| json!({"store_id": "999", "sku": sku, "quantity": 1})).collect()
+    };
     let limits: [(_, _, _, _, OfSize); _] = [
         (CHECK, &shelf, "store_id", 64, text),
         (CHECK, &shelf, "sku", 64, text),
@@ -85,7 +87,10 @@ async fn a_message_may_be_one_mib() {
     let gateway = capped_gateway(&world).await;
     // The end of the line counts.
     for (id, bytes) in [("at", MIB - 1), ("past", MIB), ("far past", 4 * MIB)] {
-        gateway.stdio().send(&padded(json!({"jsonrpc": "2.0", "id": id, "method": "ping"}), bytes)).await;
+        gateway
+            .stdio()
+            .send(&padded(json!({"jsonrpc": "2.0", "id": id, "method": "ping"}), bytes))
+            .await;
     }
     eventually("three answers", || gateway.stdio().unclaimed().len() == 3).await;
     let mut answers: Vec<Value> =
@@ -100,7 +105,9 @@ async fn a_reply_may_be_eight_mib() {
     let mut world = World::new().await;
     world.set("STORELINK_TIMEOUT_MS", 60_000);
     for bytes in [8 * MIB, 8 * MIB + 1] {
-        world.mock.stub(Stub::on(Match::inventory()).body(padded(json!({"on_hand": 7}), bytes)).times(1));
+        world
+            .mock
+            .stub(Stub::on(Match::inventory()).body(padded(json!({"on_hand": 7}), bytes)).times(1));
     }
     let gateway = capped_gateway(&world).await;
     assert_eq!(gateway.check_butter("47").await.ok()["on_hand"], 7);
@@ -132,11 +139,16 @@ async fn a_lists_pages_may_be_sixteen_mib_together_and_its_cursor_four_kib() {
         let on = |cursor: &str| Stub::on(Match::pos().store(store).query("cursor", cursor));
         world.mock.stub(on("b").body(page(Value::Null, 200)));
         world.mock.stub(on(&"a".repeat(cursor_bytes)).body(page("b".into(), second_bytes)));
-        world.mock.stub(Stub::on(Match::pos().store(store)).body(page(text(cursor_bytes), first_bytes)));
+        world
+            .mock
+            .stub(Stub::on(Match::pos().store(store)).body(page(text(cursor_bytes), first_bytes)));
         gateway.check_butter(store).await
     };
     assert_eq!(check("1", 4096, 8 * MIB, 8 * MIB - 200).await.ok()["units_sold_last_24h"], 3);
-    assert_says(check("2", 1, 8 * MIB, 8 * MIB - 199).await.err("storelink_reply_too_large"), "16 MiB");
+    assert_says(
+        check("2", 1, 8 * MIB, 8 * MIB - 199).await.err("storelink_reply_too_large"),
+        "16 MiB",
+    );
     assert_says(check("3", 4097, 9000, 200).await.err("storelink_bad_reply"), "4 KiB");
 }
 
@@ -169,6 +181,12 @@ async fn the_assortment_may_be_sixteen_mib() {
     let mut csv = format!("sku,name,notes\n{}", (1..16 * 1024).map(row).collect::<String>());
     csv += &"\n".repeat(16 * MIB - csv.len());
     let gateway = capped_gateway(world.assortment(&csv)).await;
-    assert_eq!(gateway.call("search_skus", json!({"query": "ham"})).await.ok()["total"], 16 * 1024 - 1);
-    assert_says(world.assortment(&(csv + "\n")).run(&["serve"]).await.err(), "larger than the limit");
+    assert_eq!(
+        gateway.call("search_skus", json!({"query": "ham"})).await.ok()["total"],
+        16 * 1024 - 1
+    );
+    assert_says(
+        world.assortment(&(csv + "\n")).run(&["serve"]).await.err(),
+        "larger than the limit",
+    );
 }

@@ -33,14 +33,22 @@ struct Judge(BTreeMap<String, Validator>);
 impl Judge {
     fn of(tools: &[Value]) -> Self {
         let validator = |tool: &Value| jsonschema::validator_for(&tool["outputSchema"]).unwrap();
-        Self(tools.iter().map(|tool| (tool["name"].as_str().unwrap().into(), validator(tool))).collect())
+        Self(
+            tools
+                .iter()
+                .map(|tool| (tool["name"].as_str().unwrap().into(), validator(tool)))
+                .collect(),
+        )
     }
 
     #[track_caller]
     fn check(&self, tool: &str, answer: &Answer, input: &str) {
         let whole = answer.0.to_string();
         assert!(answer.0["result"].is_object(), "{tool} gave no result for {input}: {whole}");
-        assert!(!whole.contains("internal_error") && !whole.contains(KEY_PREFIX), "{input}: {whole}");
+        assert!(
+            !whole.contains("internal_error") && !whole.contains(KEY_PREFIX),
+            "{input}: {whole}"
+        );
         if answer.is_error() {
             answer.err(answer.text().split(':').next().unwrap());
         } else if let Err(fault) = self.0[tool].validate(&answer.ok()) {

@@ -94,15 +94,16 @@ async fn any_store_is_survived() {
 
 #[tokio::test]
 async fn any_inventory_is_survived() {
-    let inventory = |id: &str| json!({"store_id": id, "sku": id, "on_hand": 3, "as_of": minutes_ago(5)});
+    let inventory =
+        |id: &str| json!({"store_id": id, "sku": id, "on_hand": 3, "as_of": minutes_ago(5)});
     throw_at(Match::inventory(), inventory, &[CHECK, SCAN]).await;
 }
 
 #[tokio::test]
 async fn any_sales_are_survived() {
-    let row =
-        |day: i64| json!({"transaction_id": day, "timestamp": minutes_ago(day * 1440 + 90), "quantity": 3});
-    let sales = |_: &str| json!({"transactions": Vec::from_iter((0..27).map(row)), "next_cursor": null});
+    let row = |day: i64| json!({"transaction_id": day, "timestamp": minutes_ago(day * 1440 + 90), "quantity": 3});
+    let sales =
+        |_: &str| json!({"transactions": Vec::from_iter((0..27).map(row)), "next_cursor": null});
     throw_at(Match::pos(), sales, &[CHECK, SCAN]).await;
 }
 
@@ -114,8 +115,7 @@ async fn any_product_is_survived() {
 
 #[tokio::test]
 async fn any_supplier_is_survived() {
-    let supplier =
-        |id: &str| json!({"supplier_id": id, "name": "Dairy", "lead_time_days": 2, "min_order_quantity": 6});
+    let supplier = |id: &str| json!({"supplier_id": id, "name": "Dairy", "lead_time_days": 2, "min_order_quantity": 6});
     throw_at(Match::get("/v1/suppliers/*"), supplier, &["get_sku_report", ORDER]).await;
 }
 

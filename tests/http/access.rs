@@ -16,7 +16,8 @@ async fn bad_tokens_scopes_and_stores_are_refused_with_no_request_to_storelink()
     let file: serde_json::Value =
         serde_json::from_slice(&std::fs::read(world.path("tokens.json")).unwrap()).unwrap();
     let http = serve(&world).await;
-    let metadata = format!("resource_metadata=\"{}/.well-known/oauth-protected-resource\"", http.url);
+    let metadata =
+        format!("resource_metadata=\"{}/.well-known/oauth-protected-resource\"", http.url);
 
     let headers = [
         (None, false),
@@ -33,27 +34,34 @@ async fn bad_tokens_scopes_and_stores_are_refused_with_no_request_to_storelink()
     for (header, is_invalid) in &headers {
         let request = http.post("tools/call", check("47"));
         let reply =
-            Reply::to(header.iter().fold(request, |to, value| to.header("authorization", value))).await;
+            Reply::to(header.iter().fold(request, |to, value| to.header("authorization", value)))
+                .await;
         let challenge = reply.header("www-authenticate");
         assert!(reply.status == 401 && challenge.starts_with("Bearer "), "{header:?}: {reply:#?}");
         assert!(challenge.contains(&metadata), "{challenge}");
         assert_eq!(challenge.contains("error=\"invalid_token\""), *is_invalid, "{header:?}");
-        assert_eq!(events(&world, "request_refused").pop().unwrap()["trace_id"], reply.json()["trace_id"]);
+        assert_eq!(
+            events(&world, "request_refused").pop().unwrap()["trace_id"],
+            reply.json()["trace_id"]
+        );
     }
 
-    for (token, params, scopes) in
-        [(&reader, order("47"), "stock:read orders:write"), (&auditor, check("47"), "stock:read audit:read")]
-    {
+    for (token, params, scopes) in [
+        (&reader, order("47"), "stock:read orders:write"),
+        (&auditor, check("47"), "stock:read audit:read"),
+    ] {
         let reply = call(&http, token, params).await;
-        let challenge = format!("Bearer error=\"insufficient_scope\", scope=\"{scopes}\", {metadata}");
+        let challenge =
+            format!("Bearer error=\"insufficient_scope\", scope=\"{scopes}\", {metadata}");
         assert_eq!((reply.status, reply.header("www-authenticate")), (403, challenge.as_str()));
         Answer(reply.json()).err("forbidden");
     }
 
-    let scan =
-        json!({"name": "find_stockout_risks", "arguments": {"skus": ["8847291"], "store_ids": ["47"]}});
+    let scan = json!({"name": "find_stockout_risks", "arguments": {"skus": ["8847291"], "store_ids": ["47"]}});
     for params in [check("47"), order("47"), scan] {
-        assert!(Answer(call(&http, &brno, params).await.json()).err("forbidden").contains("store 47"));
+        assert!(
+            Answer(call(&http, &brno, params).await.json()).err("forbidden").contains("store 47")
+        );
     }
     assert_eq!(world.mock.totals().requests, 0);
     let callers: Vec<_> = world.audit().iter().map(|step| step["caller"].clone()).collect();
@@ -105,7 +113,9 @@ async fn a_resource_read_without_its_scope_gets_403() {
     let world = world().await;
     let auditor = world.token("auditor", "audit:read", None).await;
     let http = serve(&world).await;
-    let read = |uri: &str| Reply::to(http.post("resources/read", json!({"uri": uri})).bearer_auth(&auditor));
+    let read = |uri: &str| {
+        Reply::to(http.post("resources/read", json!({"uri": uri})).bearer_auth(&auditor))
+    };
     let refused = read("storelink://stores").await;
     assert_eq!((refused.status, world.mock.totals().requests), (403, 0));
     assert!(refused.header("www-authenticate").contains("scope=\"stock:read audit:read\""));

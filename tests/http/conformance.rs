@@ -6,8 +6,13 @@ use tokio::process::Command;
 use super::tests_folder;
 use crate::support::{Http, World};
 
-const ON_EVERY_VERSION: &[&str] =
-    &["tools-list", "resources-list", "prompts-list", "completion-complete", "dns-rebinding-protection"];
+const ON_EVERY_VERSION: &[&str] = &[
+    "tools-list",
+    "resources-list",
+    "prompts-list",
+    "completion-complete",
+    "dns-rebinding-protection",
+];
 
 /// They call tools that only the suite's own example server has.
 const NEED_FIXTURE_TOOLS: &[&str] = &[
@@ -27,16 +32,20 @@ async fn conforms(version: &str, scenarios: &[&str]) {
         suite.args(["server", "--url", &url, "--scenario", scenario, "--spec-version", version]);
         suite.args(["--timeout", "120000", "--output-dir"]).arg(world.path(scenario));
         let output = suite.kill_on_drop(true).output().await.unwrap();
-        let run = std::fs::read_dir(world.path(scenario)).unwrap_or_else(|_| panic!("{output:?}")).next();
+        let run =
+            std::fs::read_dir(world.path(scenario)).unwrap_or_else(|_| panic!("{output:?}")).next();
         let checks = std::fs::read(run.unwrap().unwrap().path().join("checks.json")).unwrap();
         let checks: Vec<Value> = serde_json::from_slice(&checks).unwrap();
         if !checks.iter().any(|check| check["status"] == "SUCCESS") {
             faults.push(format!("{scenario}: no check passed"));
         }
-        let failed =
-            checks.iter().filter(|check| check["status"] == "FAILURE" || check["status"] == "WARNING");
+        let failed = checks
+            .iter()
+            .filter(|check| check["status"] == "FAILURE" || check["status"] == "WARNING");
         let failed = failed.filter(|check| !NEED_FIXTURE_TOOLS.iter().any(|id| check["id"] == *id));
-        faults.extend(failed.map(|check| format!("{scenario}: {} {}", check["id"], check["errorMessage"])));
+        faults.extend(
+            failed.map(|check| format!("{scenario}: {} {}", check["id"], check["errorMessage"])),
+        );
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -33,7 +33,8 @@ pub struct Key {
 
 impl Key {
     pub fn new(id: &'static str) -> Self {
-        let pair = EcdsaKeyPair::generate_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, &SystemRandom::new());
+        let pair =
+            EcdsaKeyPair::generate_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, &SystemRandom::new());
         Self { id, secret: EncodingKey::from_ec_der(pair.unwrap().as_ref()) }
     }
 
@@ -59,10 +60,15 @@ impl Issuer {
         let keys = async move || {
             let mut state = shared.lock().unwrap();
             state.key_fetches += 1;
-            if state.is_down { Err(StatusCode::BAD_GATEWAY) } else { Ok(Json(json!({"keys": state.keys}))) }
+            if state.is_down {
+                Err(StatusCode::BAD_GATEWAY)
+            } else {
+                Ok(Json(json!({"keys": state.keys})))
+            }
         };
         let routes = |url: &str| {
-            let metadata = json!({"issuer": format!("{url}/korral"), "jwks_uri": format!("{url}/keys")});
+            let metadata =
+                json!({"issuer": format!("{url}/korral"), "jwks_uri": format!("{url}/keys")});
             Router::new()
                 .route("/.well-known/oauth-authorization-server/korral", get(Json(metadata)))
                 .route("/keys", get(keys))

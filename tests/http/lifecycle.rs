@@ -73,8 +73,16 @@ async fn on_cloud_run_with_sqlite_it_reads_but_says_why_it_will_not_order() {
     let world = on_cloud_run(World::new().await);
     let gateway = world.gateway().await;
     assert_eq!(gateway.check_butter("47").await.ok()["on_hand"], 2);
-    assert!(gateway.order_butter("47", 8).await.err("tool_unavailable").contains("Cloud Run with SQLite"));
-    assert!(events(&world, "orders_refused")[0]["message"].as_str().unwrap().contains("PostgreSQL"));
+    assert!(
+        gateway
+            .order_butter("47", 8)
+            .await
+            .err("tool_unavailable")
+            .contains("Cloud Run with SQLite")
+    );
+    assert!(
+        events(&world, "orders_refused")[0]["message"].as_str().unwrap().contains("PostgreSQL")
+    );
     world.mock.assert_count(Match::place_order(), 0);
 }
 
@@ -88,7 +96,9 @@ async fn on_cloud_run_with_postgres_it_orders() {
 #[tokio::test]
 async fn on_cloud_run_it_leaves_loopback_so_even_the_mock_needs_authentication() {
     let mut world = World::new().await;
-    let ran =
-        world.set("K_SERVICE", "storelink-mcp").run(&["serve", "--http", "--mock", "--port", "0"]).await;
+    let ran = world
+        .set("K_SERVICE", "storelink-mcp")
+        .run(&["serve", "--http", "--mock", "--port", "0"])
+        .await;
     assert!(ran.err().contains("no authentication is configured"));
 }

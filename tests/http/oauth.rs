@@ -16,7 +16,8 @@ use crate::support::{Answer, Http, Reply, World};
 async fn trusting(key: &Key, more_settings: &str) -> (World, Issuer, Http) {
     let (mut world, issuer) = (world().await, Issuer::start(key).await);
     world.set("STORELINK_PUBLIC_URL", "https://mcp.korral.example");
-    let http = serve(world.config(&format!("[oauth]\nissuer = '{}'\n{more_settings}", issuer.url))).await;
+    let http =
+        serve(world.config(&format!("[oauth]\nissuer = '{}'\n{more_settings}", issuer.url))).await;
     (world, issuer, http)
 }
 
@@ -28,7 +29,8 @@ async fn every_kind_of_bad_jwt_gets_401_and_its_reason() {
     let with = |changes| key.sign(&issuer.claims(changes));
     let unsigned =
         [json!({"alg": "none"}), good.clone()].map(|part| URL_SAFE_NO_PAD.encode(part.to_string()));
-    let public_key_as_secret = EncodingKey::from_secret(key.public().to_string().as_bytes()).unwrap();
+    let public_key_as_secret =
+        EncodingKey::from_secret(key.public().to_string().as_bytes()).unwrap();
     for (token, reason) in [
         (with(json!({"exp": now - 60})), "has expired"),
         (with(json!({"exp": null})), "no exp claim"),
@@ -43,7 +45,10 @@ async fn every_kind_of_bad_jwt_gets_401_and_its_reason() {
         (Key::new("one").sign(&good), "signature is wrong"),
         (Key::new("other").sign(&good), "not signed by a key of the issuer"),
         (unsigned.join(".") + ".", "not a signed JWT"),
-        (jsonwebtoken::encode(&Header::default(), &good, &public_key_as_secret).unwrap(), "algorithm"),
+        (
+            jsonwebtoken::encode(&Header::default(), &good, &public_key_as_secret).unwrap(),
+            "algorithm",
+        ),
     ] {
         let reply = call(&http, &token, check("47")).await;
         assert!(reply.status == 401 && reply.body.contains(reason), "{reason}: {reply:#?}");
@@ -58,15 +63,13 @@ async fn every_kind_of_bad_jwt_gets_401_and_its_reason() {
 #[tokio::test]
 async fn the_configured_claims_give_the_name_scopes_and_stores_beside_static_tokens() {
     let key = Key::new("one");
-    let settings =
-        "audience = 'storelink'\nname_claim = 'azp'\nscopes_claim = 'roles'\nstores_claim = 'shops'";
+    let settings = "audience = 'storelink'\nname_claim = 'azp'\nscopes_claim = 'roles'\nstores_claim = 'shops'";
     let (world, issuer, http) = trusting(&key, settings).await;
-    let with_shops =
-        |shops| {
-            key.sign(&issuer.claims(
-                json!({"aud": "storelink", "azp": "prague", "roles": ["stock:read"], "shops": shops}),
-            ))
-        };
+    let with_shops = |shops| {
+        key.sign(&issuer.claims(
+            json!({"aud": "storelink", "azp": "prague", "roles": ["stock:read"], "shops": shops}),
+        ))
+    };
     for shops in [json!([47]), json!(["3", "47"]), json!("3, 47")] {
         let token = with_shops(shops);
         Answer(call(&http, &token, check("47")).await.json()).ok();
@@ -118,7 +121,10 @@ async fn unsafe_or_misspelt_settings_stop_the_start() {
         ("issuer = 'https://login.korral.example'\nalgorithms = ['HS256']", "public-key"),
         ("issuer = 'https://login.korral.example'\naudiance = 'x'", "audiance"),
     ] {
-        let ran = world.config(&format!("[oauth]\n{table}")).run(&["serve", "--http", "--port", "0"]).await;
+        let ran = world
+            .config(&format!("[oauth]\n{table}"))
+            .run(&["serve", "--http", "--port", "0"])
+            .await;
         assert!(ran.err().contains(cause), "{table}");
     }
 }

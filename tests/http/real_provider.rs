@@ -23,13 +23,15 @@ async fn client_credentials_tokens_work_across_a_key_rotation() {
     let http = serve(world.config(&format!("[oauth]\nissuer = '{issuer}'"))).await;
 
     let challenged = Reply::to(http.post("tools/list", json!({}))).await;
-    let (_, metadata) = challenged.header("www-authenticate").split_once("resource_metadata=").unwrap();
+    let (_, metadata) =
+        challenged.header("www-authenticate").split_once("resource_metadata=").unwrap();
     let metadata = Reply::to(http.client.get(metadata.trim_matches('"'))).await.json();
     assert_eq!(metadata["authorization_servers"], json!([issuer]));
     let resource = metadata["resource"].as_str().unwrap();
     let grant = async |resource: &str, scope: &str| {
         let form = [("grant_type", "client_credentials"), ("resource", resource), ("scope", scope)];
-        let request = http.client.post(format!("{issuer}/token")).basic_auth("duvo", Some("test-secret"));
+        let request =
+            http.client.post(format!("{issuer}/token")).basic_auth("duvo", Some("test-secret"));
         let reply = Reply::to(request.form(&form)).await;
         reply.json()["access_token"].as_str().expect(&reply.body).to_owned()
     };
@@ -38,7 +40,10 @@ async fn client_credentials_tokens_work_across_a_key_rotation() {
     assert_eq!(Answer(call(&http, &reader, check("47")).await.json()).ok()["on_hand"], 2);
     Answer(call(&http, &reader, check("102")).await.json()).err("forbidden");
     assert_eq!(call(&http, &reader, order("47")).await.status, 403);
-    assert_eq!(status_with(&http, &grant("https://other.example/mcp", "stock:read").await).await, 401);
+    assert_eq!(
+        status_with(&http, &grant("https://other.example/mcp", "stock:read").await).await,
+        401
+    );
 
     assert_eq!(Reply::to(http.client.post(format!("{issuer}/rotate"))).await.status, 200);
     let buyer = grant(resource, "stock:read orders:write").await;

@@ -52,7 +52,8 @@ async fn metrics_count_calls_attempts_rotations_and_orders_for_an_auditor_only()
     ] {
         assert!(text.lines().any(|found| found == line), "no {line} in\n{text}");
     }
-    let rotations = format!("storelink_key_rotations_total {}\n", events(&world, "key_rotation").len());
+    let rotations =
+        format!("storelink_key_rotations_total {}\n", events(&world, "key_rotation").len());
     assert!(text.contains(&rotations) && !text.contains("made_up_tool"), "{text}");
 }
 
@@ -66,8 +67,9 @@ async fn one_trace_and_span_id_is_in_the_log_at_storelink_and_in_the_span_flushe
     world.set("OTEL_EXPORTER_OTLP_ENDPOINT", collector).set("OTEL_BSP_SCHEDULE_DELAY", 600_000);
     let gateway = world.gateway().await;
     let http = gateway.http();
-    let request =
-        http.post("tools/call", check("47")).header("traceparent", format!("00-{TRACE}-{PARENT}-01"));
+    let request = http
+        .post("tools/call", check("47"))
+        .header("traceparent", format!("00-{TRACE}-{PARENT}-01"));
     assert_eq!(Reply::to(request.bearer_auth(http.token.as_ref().unwrap())).await.status, 200);
     assert!(http.terminate().await.success());
 

@@ -9,14 +9,16 @@ use super::{serve, status_with, until_event, until_status, world};
 #[tokio::test]
 async fn a_token_is_printed_alone_and_only_its_hash_is_kept() {
     let world = world().await;
-    let create = ["token", "create", "duvo", "--scopes", "orders:write, stock:read", "--stores", "102, 47"];
+    let create =
+        ["token", "create", "duvo", "--scopes", "orders:write, stock:read", "--stores", "102, 47"];
     let printed = world.run(&create).await.ok();
     let token = printed.strip_suffix('\n').unwrap();
     assert!(token.len() == 70 && token.starts_with("slmcp_"), "{token}");
     assert!(!fs::read_to_string(world.path("tokens.json")).unwrap().contains(&token[6..]));
     #[cfg(unix)]
     assert_eq!(
-        std::os::unix::fs::MetadataExt::mode(&fs::metadata(world.path("tokens.json")).unwrap()) & 0o777,
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(world.path("tokens.json")).unwrap())
+            & 0o777,
         0o600
     );
     let listed = world.run(&["token", "list"]).await.ok();
@@ -32,7 +34,10 @@ async fn whoever_could_read_the_file_still_can_after_a_revocation() {
     world.token("duvo", "stock:read", None).await;
     fs::set_permissions(world.path("tokens.json"), fs::Permissions::from_mode(0o640)).unwrap();
     world.run(&["token", "revoke", "duvo"]).await.ok();
-    assert_eq!(fs::metadata(world.path("tokens.json")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(world.path("tokens.json")).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }
 
 #[tokio::test]
@@ -43,7 +48,10 @@ async fn a_mistake_is_named_and_changes_nothing() {
     let mistakes: [(&[&str], &str); 6] = [
         (&["create", "duvo", "--scopes", "stock:read"], "already a token named duvo"),
         (&["create", "other", "--scopes", "orders:approve"], "approve its own orders"),
-        (&["create", "other", "--scopes", "stock"], "scopes are stock:read, orders:write and audit:read"),
+        (
+            &["create", "other", "--scopes", "stock"],
+            "scopes are stock:read, orders:write and audit:read",
+        ),
         (&["create", "other", "--scopes", "stock:read", "--stores", ""], "--stores"),
         (&["create", "two\nlines", "--scopes", "stock:read"], "on one line"),
         (&["revoke", "other"], "no token has that name"),
@@ -95,9 +103,10 @@ async fn a_half_written_file_keeps_the_last_good_tokens_but_stops_a_start_and_an
     };
     tokio::select! { _ = until_event(&world, "tokens_unreadable") => {}, () = asking => {} }
     assert_eq!(status_with(&http, &token).await, 200);
-    for args in
-        [&["serve", "--http", "--port", "0"][..], &["token", "create", "new", "--scopes", "stock:read"]]
-    {
+    for args in [
+        &["serve", "--http", "--port", "0"][..],
+        &["token", "create", "new", "--scopes", "stock:read"],
+    ] {
         assert!(world.run(args).await.err().contains("tokens.json: line"));
     }
 }

@@ -30,7 +30,8 @@ async fn any_instance_answers_any_request_on_every_protocol_version() {
                 "io.modelcontextprotocol/clientCapabilities": {},
             });
         }
-        let headers = [("mcp-protocol-version", version), ("mcp-method", "tools/call"), ("mcp-name", CHECK)];
+        let headers =
+            [("mcp-protocol-version", version), ("mcp-method", "tools/call"), ("mcp-name", CHECK)];
         let headers = headers.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
         let request = second.post("tools/call", params).headers(headers.into_iter().collect());
         assert_eq!(
@@ -66,11 +67,22 @@ async fn host_and_origin_must_match_the_public_url_except_for_probes() {
         let request = http.post("tools/list", json!({})).bearer_auth(http.token.as_ref().unwrap());
         assert_eq!(Reply::to(request.header(name, value)).await.status, status, "{name}: {value}");
     }
-    for (path, status) in [("/health", 200), ("/ready", 200), ("/approvals", 403), ("/metrics", 403)] {
-        assert_eq!(Reply::to(http.get(path).header("host", "other.example")).await.status, status, "{path}");
+    for (path, status) in
+        [("/health", 200), ("/ready", 200), ("/approvals", 403), ("/metrics", 403)]
+    {
+        assert_eq!(
+            Reply::to(http.get(path).header("host", "other.example")).await.status,
+            status,
+            "{path}"
+        );
     }
-    for path in ["/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource/mcp"] {
-        assert_eq!(Reply::to(http.get(path)).await.json()["resource"], "https://mcp.korral.example/mcp");
+    for path in
+        ["/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource/mcp"]
+    {
+        assert_eq!(
+            Reply::to(http.get(path)).await.json()["resource"],
+            "https://mcp.korral.example/mcp"
+        );
     }
 }
 

@@ -61,7 +61,10 @@ async fn a_held_order_expires_after_a_day(world: World) {
     for (filter, found) in
         [("expired", json!(["expired"])), ("pending_approval", json!([])), ("open", json!([]))]
     {
-        assert_eq!(each(&list(&gateway, json!({"status": filter})).await["orders"], "status"), found);
+        assert_eq!(
+            each(&list(&gateway, json!({"status": filter})).await["orders"], "status"),
+            found
+        );
     }
     assert_says(buyer(&world, &["approve", reference(&held)]).await.err(), "expired");
     assert_new(&gateway.order_butter("47", 8).await, "submitted");
@@ -75,5 +78,8 @@ async fn an_approval_whose_reply_is_lost_cannot_be_given_again(world: World) {
     for verb in ["approve", "decline"] {
         assert_says(buyer(&world, &[verb, reference(&held)]).await.err(), "unconfirmed");
     }
-    assert_eq!((Ledger::of(&world).statuses().await, posts(&world)), (vec!["unconfirmed".into()], 1));
+    assert_eq!(
+        (Ledger::of(&world).statuses().await, posts(&world)),
+        (vec!["unconfirmed".into()], 1)
+    );
 }

@@ -1,7 +1,10 @@
 use super::*;
 use crate::{on_both_databases, on_both_transports};
 
-on_both_transports!(the_same_order_twice_is_one_post, an_order_shows_as_on_order_and_is_not_suggested_again);
+on_both_transports!(
+    the_same_order_twice_is_one_post,
+    an_order_shows_as_on_order_and_is_not_suggested_again
+);
 on_both_databases!(
     a_lost_reply_stays_unconfirmed_across_a_restart_at_any_age,
     repeats_racing_on_three_new_processes_are_one_post,
@@ -49,7 +52,8 @@ async fn repeats_racing_on_three_new_processes_are_one_post(world: World) {
 
 async fn of_racing_quantities_one_is_sent_and_the_rest_are_held(mut world: World) {
     world.config("[policy]\napproval = \"never\"");
-    let orders = results(&all_at_once(&world, CREATE, (1..=9).map(|units| butter(47, units))).await);
+    let orders =
+        results(&all_at_once(&world, CREATE, (1..=9).map(|units| butter(47, units))).await);
     assert_eq!((how_many(&orders, "status", "pending_approval"), posts(&world)), (8, 1));
     assert_says(each(&orders, "held_because"), "already has an order");
 }

@@ -21,8 +21,10 @@ async fn placed(world: &World) {
 
 /// Returns the request's id, once StoreLink has the order.
 async fn begin_order(world: &World, gateway: &Gateway) -> u64 {
-    let (id, _) =
-        gateway.stdio().begin("tools/call", json!({"name": CREATE, "arguments": butter(47, 8)})).await;
+    let (id, _) = gateway
+        .stdio()
+        .begin("tools/call", json!({"name": CREATE, "arguments": butter(47, 8)}))
+        .await;
     placed(world).await;
     id
 }
@@ -32,7 +34,10 @@ fn references(world: &World) -> Vec<String> {
 }
 
 async fn closing_stdin_waits_six_seconds_for_the_reply(mut world: World) {
-    world.set("STORELINK_TIMEOUT_MS", 8000).mock.stub(post().accept_then_delay(Duration::from_secs(6)));
+    world
+        .set("STORELINK_TIMEOUT_MS", 8000)
+        .mock
+        .stub(post().accept_then_delay(Duration::from_secs(6)));
     let gateway = world.gateway().await;
     begin_order(&world, &gateway).await;
     assert!(gateway.stdio().close().await.success());
@@ -47,7 +52,12 @@ async fn sigterm_waits_for_the_reply(mut world: World) {
         placed(&world).await;
         let (exit, ()) = tokio::join!(gateway.stdio().terminate(), async {
             // A gateway that has heard the signal starts no order.
-            while !gateway.call(CREATE, previewed(butter(102, 8))).await.text().contains("is stopping") {}
+            while !gateway
+                .call(CREATE, previewed(butter(102, 8)))
+                .await
+                .text()
+                .contains("is stopping")
+            {}
             gateway.order_butter("102", 8).await.err("cancelled");
             relay.release();
         });
@@ -65,7 +75,10 @@ async fn cancelling_does_not_abandon_the_post(mut world: World) {
     assert_eq!(on_order(&gateway).await, 8);
     relay.release();
     let again = gateway.order_butter("47", 8).await.ok();
-    assert_eq!((json!([again["order_id"], again["duplicate"]]), posts(&world)), (json!(["R-1042", true]), 1));
+    assert_eq!(
+        (json!([again["order_id"], again["duplicate"]]), posts(&world)),
+        (json!(["R-1042", true]), 1)
+    );
 }
 
 async fn after_kill_9_the_order_is_unconfirmed_and_is_not_sent_again(mut world: World) {
@@ -86,7 +99,8 @@ async fn after_kill_9_the_order_is_unconfirmed_and_is_not_sent_again(mut world: 
 
 async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World) {
     let relay = Relay::holding_orders(&mut world, 1).await;
-    let (sender, other, ledger) = (world.gateway().await, world.gateway().await, Ledger::of(&world));
+    let (sender, other, ledger) =
+        (world.gateway().await, world.gateway().await, Ledger::of(&world));
     begin_order(&world, &sender).await;
     let order = json!({"reference": references(&world)[0]});
     let (again, ()) = tokio::join!(other.call(CREATE, keyed(butter(47, 8), "again")), async {
@@ -94,7 +108,10 @@ async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World)
         while ledger.rows("SELECT name FROM idempotency_keys").await.is_empty() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
-        assert_says(buyer(&world, &["resolve", reference(&order), "--not-placed"]).await.err(), "on its way");
+        assert_says(
+            buyer(&world, &["resolve", reference(&order), "--not-placed"]).await.err(),
+            "on its way",
+        );
         relay.release();
     });
     assert_repeats(&again, &order, "submitted");

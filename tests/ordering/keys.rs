@@ -17,7 +17,10 @@ async fn a_key_with_other_arguments_is_a_conflict(world: World) {
     let gateway = world.gateway().await;
     let first = gateway.call(CREATE, keyed(butter(47, 8), "monday")).await.ok();
     for other in [butter(47, 9), butter(102, 8), previewed(butter(47, 9))] {
-        assert_says(gateway.call(CREATE, keyed(other, "monday")).await.err("conflict"), reference(&first));
+        assert_says(
+            gateway.call(CREATE, keyed(other, "monday")).await.err("conflict"),
+            reference(&first),
+        );
     }
     assert_eq!(Ledger::of(&world).statuses().await, ["submitted"]);
 }
@@ -65,7 +68,8 @@ async fn a_failed_or_expired_order_releases_its_key(world: World) {
 
 async fn of_requests_racing_for_one_key_one_wins(mut world: World) {
     world.config("[policy]\napproval = \"never\"");
-    let answers = all_at_once(&world, CREATE, (1..=9).map(|store| keyed(butter(store, 8), "monday"))).await;
+    let answers =
+        all_at_once(&world, CREATE, (1..=9).map(|store| keyed(butter(store, 8), "monday"))).await;
     let conflicts = answers.iter().filter(|answer| answer.text().starts_with("conflict: "));
     assert_eq!((conflicts.count(), posts(&world)), (8, 1));
 }

@@ -86,7 +86,10 @@ fn assert_new(answer: &Answer, status: &str) -> Value {
 }
 
 async fn status(gateway: &Gateway, order: &Value) -> Value {
-    gateway.call("get_replenishment_order_status", json!({"order_id": order["reference"]})).await.ok()
+    gateway
+        .call("get_replenishment_order_status", json!({"order_id": order["reference"]}))
+        .await
+        .ok()
 }
 
 async fn list(gateway: &Gateway, filter: Value) -> Value {
@@ -103,7 +106,11 @@ async fn buyer(world: &World, args: &[&str]) -> Ran {
 }
 
 /// Makes every call at once, spread over three processes that start together.
-async fn all_at_once(world: &World, tool: &str, calls: impl IntoIterator<Item = Value>) -> Vec<Answer> {
+async fn all_at_once(
+    world: &World,
+    tool: &str,
+    calls: impl IntoIterator<Item = Value>,
+) -> Vec<Answer> {
     let gateways = join_all((0..3).map(|_| world.gateway())).await;
     let calls = calls.into_iter().zip(gateways.iter().cycle());
     join_all(calls.map(|(arguments, gateway)| gateway.call(tool, arguments))).await

@@ -46,11 +46,15 @@ async fn assert_recovers(gateway: &Gateway) {
 }
 
 async fn ledger_failure_is_traced(world: &World) {
-    eventually("the ledger fails", || json!(world.trace()).to_string().contains("ledger_unavailable")).await;
+    eventually("the ledger fails", || {
+        json!(world.trace()).to_string().contains("ledger_unavailable")
+    })
+    .await;
 }
 
 async fn without_its_tables_the_gateway_reads_but_sends_nothing(world: World) {
-    let (gateway, ledger, tables) = (world.gateway().await, Ledger::of(&world), ["orders", "steps", "locks"]);
+    let (gateway, ledger, tables) =
+        (world.gateway().await, Ledger::of(&world), ["orders", "steps", "locks"]);
     gateway.order_butter("47", 8).await.ok();
     rename(&ledger, &tables, "", "_gone").await;
     assert_reads_but_sends_nothing(&world, &gateway).await;

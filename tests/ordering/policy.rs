@@ -28,14 +28,20 @@ async fn only_an_order_above_the_limit_is_held(world: World) {
     assert_says(&held["approval_url"], reference(&held));
     assert_repeats(&gateway.order_butter("47", 501).await, &held, "pending_approval");
     let stock = gateway.check_butter("47").await.ok();
-    assert_eq!(json!([stock["on_order"], stock["pending_approval"], posts(&world)]), json!([0, 501, 1]));
+    assert_eq!(
+        json!([stock["on_order"], stock["pending_approval"], posts(&world)]),
+        json!([0, 501, 1])
+    );
 }
 
 #[tokio::test]
 async fn always_holds_everything_and_never_holds_nothing_up_to_the_hard_maximum() {
     let mut world = World::new().await;
     let always = world.config("[policy]\napproval = \"always\"").gateway().await;
-    assert_says(&assert_new(&always.order_butter("1", 1).await, "pending_approval")["held_because"], "Every");
+    assert_says(
+        &assert_new(&always.order_butter("1", 1).await, "pending_approval")["held_because"],
+        "Every",
+    );
     let never = world.config("[policy]\napproval = \"never\"").gateway().await;
     assert_new(&never.order_butter("2", 100_000).await, "submitted");
     assert_says(never.order_butter("3", 100_001).await.err("invalid_arguments"), "`quantity`");
@@ -46,8 +52,12 @@ async fn the_daily_limit_holds_under_a_race_and_is_per_caller_and_day(mut world:
     let gateway = limit_the_day(&mut world, 4).gateway().await;
     world.mock.stub(post().status(422).times(1));
     gateway.order_butter("20", 8).await.err("storelink_rejected");
-    let orders = results(&all_at_once(&world, CREATE, (1..=12).map(|store| butter(store, 8))).await);
-    assert_eq!((how_many(&orders, "status", "pending_approval"), world.mock.orders().len()), (8, 4));
+    let orders =
+        results(&all_at_once(&world, CREATE, (1..=12).map(|store| butter(store, 8))).await);
+    assert_eq!(
+        (how_many(&orders, "status", "pending_approval"), world.mock.orders().len()),
+        (8, 4)
+    );
     assert_says(each(&orders, "held_because"), "4 orders per day");
 
     let other = world.set("STORELINK_CALLER", "night-agent").gateway().await;
@@ -60,7 +70,8 @@ async fn a_previewed_plan_counts_its_own_lines_towards_the_daily_limit(mut world
     let gateway = limit_the_day(&mut world, 3).gateway().await;
     gateway.order_butter("47", 8).await.ok();
     let preview = gateway.call(PLAN, previewed(plan([1, 2, 3, 4, 5, 47]))).await.ok();
-    let would = ["send", "hold", "repeat"].map(|would| how_many(&preview["orders"], "would", would));
+    let would =
+        ["send", "hold", "repeat"].map(|would| how_many(&preview["orders"], "would", would));
     assert_eq!((would, posts(&world)), ([2, 3, 1], 1));
 }
 
@@ -114,5 +125,8 @@ async fn read_only_hides_and_refuses_writes(mut world: World) {
     for verb in ["approve", "decline"] {
         assert_says(buyer(&world, &[verb, reference(&held)]).await.err(), "read-only");
     }
-    assert_eq!((&status(&gateway, &held).await["status"], posts(&world)), (&json!("pending_approval"), 0));
+    assert_eq!(
+        (&status(&gateway, &held).await["status"], posts(&world)),
+        (&json!("pending_approval"), 0)
+    );
 }

@@ -36,14 +36,16 @@ struct Switches {
 impl Relay {
     /// Holds back StoreLink's reply to this many orders. The gateway will wait for them.
     pub async fn holding_orders(world: &mut World, orders: usize) -> Self {
-        let relay = Self::in_front_of(world.set("STORELINK_TIMEOUT_MS", 100_000), "STORELINK_URL").await;
+        let relay =
+            Self::in_front_of(world.set("STORELINK_TIMEOUT_MS", 100_000), "STORELINK_URL").await;
         relay.trap("POST /v1/", Trap::HoldReply, orders);
         relay
     }
 
     pub async fn in_front_of_postgres(world: &mut World) -> Self {
         let plain = format!("{}?sslmode=disable", world.env["STORELINK_DATABASE_URL"]);
-        Self::in_front_of(world.set("STORELINK_DATABASE_URL", plain), "STORELINK_DATABASE_URL").await
+        Self::in_front_of(world.set("STORELINK_DATABASE_URL", plain), "STORELINK_DATABASE_URL")
+            .await
     }
 
     async fn in_front_of(world: &mut World, variable: &str) -> Self {
@@ -58,7 +60,8 @@ impl Relay {
         serving.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = listener.accept().await {
-                let (server, switches) = (TcpStream::connect(&*target).await.unwrap(), Arc::clone(&shared));
+                let (server, switches) =
+                    (TcpStream::connect(&*target).await.unwrap(), Arc::clone(&shared));
                 connections.spawn(async move {
                     let mut down = switches.down.subscribe();
                     tokio::select! {

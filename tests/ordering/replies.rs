@@ -48,7 +48,10 @@ async fn a_refusal_is_failed_and_can_be_ordered_again(world: World) {
         assert_says(world.last_step(), "could not be completed");
     }
     assert_new(&gateway.order_butter("47", 8).await, "submitted");
-    assert_eq!(Ledger::of(&world).statuses().await, ["failed", "failed", "failed", "failed", "submitted"]);
+    assert_eq!(
+        Ledger::of(&world).statuses().await,
+        ["failed", "failed", "failed", "failed", "submitted"]
+    );
     assert_eq!((on_order(&gateway).await, posts(&world)), (json!(8), 5));
 }
 
@@ -95,14 +98,20 @@ async fn no_connection_fails_the_order() {
     closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let mut world = World::new().await;
     world.set("STORELINK_URL", format!("http://{}", closed.local_addr().unwrap()));
-    assert_says(world.gateway().await.order_butter("47", 8).await.err("storelink_unavailable"), "not placed");
+    assert_says(
+        world.gateway().await.order_butter("47", 8).await.err("storelink_unavailable"),
+        "not placed",
+    );
     assert_eq!(Ledger::of(&world).statuses().await, ["failed"]);
 }
 
 #[tokio::test]
 async fn a_timeout_is_unconfirmed() {
     let mut world = World::new().await;
-    world.set("STORELINK_TIMEOUT_MS", 1500).mock.stub(post().accept_then_delay(Duration::from_secs(600)));
+    world
+        .set("STORELINK_TIMEOUT_MS", 1500)
+        .mock
+        .stub(post().accept_then_delay(Duration::from_secs(600)));
     let order = assert_new(&world.gateway().await.order_butter("47", 8).await, "unconfirmed");
     assert_says(&order["warnings"], "did not answer in time");
     eventually("the one order exists", || world.mock.orders().len() == 1).await;
@@ -121,7 +130,9 @@ async fn missing_stock_figures_do_not_stop_an_order() {
 #[tokio::test]
 async fn another_quantity_in_storelinks_reply_is_pointed_out() {
     let world = World::new().await;
-    world.mock.stub(post().status(201).json(json!({"order_id": 7, "status": "Confirmed", "quantity": 12})));
+    world.mock.stub(
+        post().status(201).json(json!({"order_id": 7, "status": "Confirmed", "quantity": 12})),
+    );
     let order = assert_new(&world.gateway().await.order_butter("47", 8).await, "confirmed");
     assert_says(&order["warnings"], "12 units, not 8");
 }

@@ -12,14 +12,18 @@ async fn placed_is_checked_against_storelink(world: World) {
     let lost = lost_order(&world, &gateway).await;
     let resolve = async |id| buyer(&world, &["resolve", reference(&lost), "--placed", id]).await;
     assert_says(resolve("R-9").await.err(), "has no order R-9");
-    for other in [json!({"order_id": "R-9", "sku": "1"}), json!({"order_id": "R-9", "quantity": 9})] {
+    for other in [json!({"order_id": "R-9", "sku": "1"}), json!({"order_id": "R-9", "quantity": 9})]
+    {
         world.mock.stub(Stub::on(Match::order_status()).json(other).times(1));
         assert_says(resolve("R-9").await.err(), "is not 8 ×");
     }
     resolve("R-1042").await.ok();
     assert_says(world.last_step(), &format!("{BUYER} looked in StoreLink"));
     assert_eq!(status(&gateway, &lost).await["order_id"], "R-1042");
-    assert_says(buyer(&world, &["resolve", reference(&lost), "--not-placed"]).await.err(), "not unconfirmed");
+    assert_says(
+        buyer(&world, &["resolve", reference(&lost), "--not-placed"]).await.err(),
+        "not unconfirmed",
+    );
 }
 
 async fn not_placed_frees_the_shelf(world: World) {
@@ -29,19 +33,30 @@ async fn not_placed_frees_the_shelf(world: World) {
     let lost = assert_new(&gateway.call(CREATE, order.clone()).await, "unconfirmed");
     buyer(&world, &["resolve", reference(&lost), "--not-placed"]).await.ok();
     let last = &status(&gateway, &lost).await["history"][2];
-    assert_eq!(json!([last["status"], last["by"], on_order(&gateway).await]), json!(["failed", BUYER, 0]));
+    assert_eq!(
+        json!([last["status"], last["by"], on_order(&gateway).await]),
+        json!(["failed", BUYER, 0])
+    );
     assert_new(&gateway.call(CREATE, order).await, "submitted");
 }
 
 async fn one_storelink_order_cannot_settle_two_of_ours(world: World) {
     world.mock.stub(post().status(500));
-    world.mock.stub(Stub::on(Match::order_status()).json(json!({"order_id": "R-9", "status": "confirmed"})));
-    let lines =
-        Vec::from_iter((8_841_000..8_841_004).map(|sku| json!({"store_id": 47, "sku": sku, "quantity": 8})));
+    world.mock.stub(
+        Stub::on(Match::order_status()).json(json!({"order_id": "R-9", "status": "confirmed"})),
+    );
+    let lines = Vec::from_iter(
+        (8_841_000..8_841_004).map(|sku| json!({"store_id": 47, "sku": sku, "quantity": 8})),
+    );
     let lost = world.gateway().await.call(PLAN, json!({"lines": lines})).await.ok();
-    let resolve = async |order| buyer(&world, &["resolve", reference(order), "--placed", "R-9"]).await;
+    let resolve =
+        async |order| buyer(&world, &["resolve", reference(order), "--placed", "R-9"]).await;
     let runs = join_all(lost["orders"].as_array().unwrap().iter().map(resolve)).await;
-    assert_eq!(runs.iter().filter(|run| run.stderr.contains("already recorded")).count(), 3, "{runs:#?}");
+    assert_eq!(
+        runs.iter().filter(|run| run.stderr.contains("already recorded")).count(),
+        3,
+        "{runs:#?}"
+    );
     assert_eq!(
         Ledger::of(&world).texts("SELECT status FROM orders WHERE order_id = 'R-9'").await,
         ["confirmed"]

@@ -11,7 +11,9 @@ on_both_databases!(
 
 async fn steps_are_stored_before_the_reply_and_numbered_across_processes(world: World) {
     let survivor = world.gateway().await;
-    for (tool, arguments) in [("list_stores", json!({})), (CREATE, butter(47, 8)), (CREATE, butter(47, 0))] {
+    for (tool, arguments) in
+        [("list_stores", json!({})), (CREATE, butter(47, 8)), (CREATE, butter(47, 0))]
+    {
         survivor.check_butter("47").await.ok();
         let doomed = world.gateway().await;
         doomed.call(tool, arguments).await;
@@ -41,7 +43,8 @@ async fn a_ledger_that_a_newer_version_has_changed_still_works(world: World) {
 }
 
 async fn eight_first_starts_at_once_all_take_an_order(world: World) {
-    let start_and_order = async |store: u32| world.gateway().await.call(CREATE, butter(store, 8)).await;
+    let start_and_order =
+        async |store: u32| world.gateway().await.call(CREATE, butter(store, 8)).await;
     let orders = results(&join_all((1..=8).map(start_and_order)).await);
     assert_eq!(how_many(&orders, "status", "submitted"), 8);
 }

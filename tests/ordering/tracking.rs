@@ -65,7 +65,10 @@ async fn lists_filter_by_store_product_and_status(world: World) {
     ] {
         assert_eq!(each(&list(&gateway, filter).await["orders"], "quantity"), quantities);
     }
-    gateway.call("list_replenishment_orders", json!({"cursor": "next"})).await.err("invalid_arguments");
+    gateway
+        .call("list_replenishment_orders", json!({"cursor": "next"}))
+        .await
+        .err("invalid_arguments");
 }
 
 #[tokio::test]
@@ -91,7 +94,10 @@ async fn an_order_raised_elsewhere_can_be_looked_up_but_is_not_on_order() {
     world.gateway().await.order_butter("47", 8).await.ok();
     let other_ledger = format!("sqlite://{}", world.path("other.db").display());
     let gateway = world.set("STORELINK_DATABASE_URL", other_ledger).gateway().await;
-    assert_says(gateway.call(STATUS, json!({"order_id": "R-1042"})).await.err("not_found"), "store_id");
+    assert_says(
+        gateway.call(STATUS, json!({"order_id": "R-1042"})).await.err("not_found"),
+        "store_id",
+    );
     let found = gateway.call(STATUS, json!({"order_id": "R-1042", "store_id": 47})).await.ok();
     let got = json!([found["status"], found["reference"], on_order(&gateway).await]);
     assert_eq!(got, json!(["submitted", null, 0]));
@@ -106,7 +112,10 @@ async fn a_slip_in_a_status_an_id_or_a_sku_is_forgiven_or_named() {
         &list(&gateway, json!({"status": "submited"})).await["warnings"],
         "none of the usual statuses",
     );
-    assert_eq!(gateway.call(STATUS, json!({"order_id": "r-1042"})).await.ok()["status"], "submitted");
+    assert_eq!(
+        gateway.call(STATUS, json!({"order_id": "r-1042"})).await.ok()["status"],
+        "submitted"
+    );
     let unknown = json!({"store_id": "47", "sku": "88472911", "quantity": 6});
     let refused = gateway.call("create_replenishment_order", unknown).await;
     assert!(refused.is_error());
@@ -120,7 +129,8 @@ async fn checks_made_together_each_see_their_own_shelfs_orders(world: World) {
     }
     let stores = Vec::from_iter((0..80).map(|turn| turn % 40 + 1));
     let checks =
-        join_all(stores.iter().map(async |store| gateway.check_butter(&store.to_string()).await)).await;
+        join_all(stores.iter().map(async |store| gateway.check_butter(&store.to_string()).await))
+            .await;
     for (store, check) in stores.into_iter().zip(checks) {
         assert_eq!(check.ok()["on_order"], if store <= 20 { store } else { 0 });
     }

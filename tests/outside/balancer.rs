@@ -34,7 +34,10 @@ impl Balancer {
     /// The instances that got the calls of this tool, in order.
     pub fn instances_for(&self, tool: &str) -> Vec<usize> {
         let sent = self.shared.sent.lock().unwrap();
-        sent.iter().filter(|(_, message)| message["params"]["name"] == tool).map(|(to, _)| *to).collect()
+        sent.iter()
+            .filter(|(_, message)| message["params"]["name"] == tool)
+            .map(|(to, _)| *to)
+            .collect()
     }
 }
 

@@ -34,10 +34,12 @@ async fn two_instances_serve_both_clients_in_alternation_and_place_one_order() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let public_url = format!("http://{}", listener.local_addr().unwrap());
     world.set("STORELINK_PUBLIC_URL", &public_url).set_path("STORELINK_TOKENS_FILE", "tokens.json");
-    let token = world.run(&["token", "create", "agent", "--scopes", "stock:read,orders:write"]).await.ok();
+    let token =
+        world.run(&["token", "create", "agent", "--scopes", "stock:read,orders:write"]).await.ok();
     let instance = || Http::start(world.command(&["serve", "--http"]), None);
     let instances = tokio::join!(instance(), instance());
-    let balancer = Balancer::start(listener, vec![instances.0.url.clone(), instances.1.url.clone()]);
+    let balancer =
+        Balancer::start(listener, vec![instances.0.url.clone(), instances.1.url.clone()]);
 
     world.set("MCP_TOKEN", token.trim());
     let url = format!("{public_url}/mcp");
@@ -63,12 +65,18 @@ async fn over_stdio(client: Client) {
 /// Gives the order as the client saw it, which must be the only one that StoreLink has been sent.
 async fn butter_task(world: &World, (interpreter, script): Client, target: &[&str]) -> Value {
     let mut command = Command::new(interpreter);
-    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/outside").join(script)).args(target);
+    command
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/outside").join(script))
+        .args(target);
     // The gateway inherits this environment, so it must have none of the user's own settings.
-    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
+    command
+        .env_clear()
+        .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "HOME"));
     let running = command.envs(&world.env).stdin(Stdio::null()).kill_on_drop(true).output();
-    let output =
-        timeout(Duration::from_secs(180), running).await.expect("the client ends").expect(interpreter);
+    let output = timeout(Duration::from_secs(180), running)
+        .await
+        .expect("the client ends")
+        .expect(interpreter);
     assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
 
     let seen: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -77,7 +85,13 @@ async fn butter_task(world: &World, (interpreter, script): Client, target: &[&st
     let ([placed], [order]) = (&at_storelink[..], &seen["orders"].as_array().unwrap()[..]) else {
         panic!("wanted one order: StoreLink has {at_storelink:?}, and the client saw {seen:#}");
     };
-    assert_eq!((placed.store_id.as_str(), placed.quantity, world.mock.totals().posts), ("47", 8, 1));
-    assert_eq!((&order["order_id"], &order["status"]), (&json!(placed.order_id), &json!("submitted")));
+    assert_eq!(
+        (placed.store_id.as_str(), placed.quantity, world.mock.totals().posts),
+        ("47", 8, 1)
+    );
+    assert_eq!(
+        (&order["order_id"], &order["status"]),
+        (&json!(placed.order_id), &json!("submitted"))
+    );
     order.clone()
 }

@@ -29,14 +29,18 @@ async fn a_long_trail_is_paged_and_exported_with_every_step_once(world: World) {
     while let Some(path) = next {
         let page = buyer.page(&path).await;
         seen.extend(numbers(&page));
-        next = between(&page, "rel=\"next\" href=\"", "\"").pop().map(|link| link.replace("&amp;", "&"));
+        next = between(&page, "rel=\"next\" href=\"", "\"")
+            .pop()
+            .map(|link| link.replace("&amp;", "&"));
     }
     assert_eq!(seen, Vec::from_iter(28 * 144 + 1..=28 * 144 + 138));
 
     let export = buyer.get("/activity.csv").await;
     assert_eq!(export.header("content-type"), "text/csv; charset=utf-8");
-    let rows: Vec<_> =
-        csv::Reader::from_reader(export.body.as_bytes()).into_records().map(Result::unwrap).collect();
+    let rows: Vec<_> = csv::Reader::from_reader(export.body.as_bytes())
+        .into_records()
+        .map(Result::unwrap)
+        .collect();
     assert!(rows.iter().map(|row| row[0].parse::<u32>().unwrap()).eq(1..=4500));
     assert!(rows.iter().all(|row| row.iter().any(|cell| cell == "'=1+1")));
     assert_eq!(buyer.page("/activity.csv?day=2026-03-29").await.lines().count(), 1 + 138);
@@ -49,7 +53,9 @@ async fn steps_are_filtered_by_store_product_and_caller() {
     let gateway = world.gateway().await;
     gateway.check_butter("47").await.ok();
     gateway.check_butter("102").await.ok();
-    gateway.call("get_store_inventory_and_sales", json!({"store_id": "47", "sku": "8840001"})).await;
+    gateway
+        .call("get_store_inventory_and_sales", json!({"store_id": "47", "sku": "8840001"}))
+        .await;
     let buyer = Buyer::new(&world).await;
     buyer.submit("/pause", &[]).await;
     for (query, steps) in [
@@ -62,7 +68,10 @@ async fn steps_are_filtered_by_store_product_and_caller() {
     ] {
         assert_eq!(numbers(&buyer.page(&format!("/activity?{query}")).await), steps, "{query}");
     }
-    assert_says(&buyer.page("/activity?store=102").await, &[world.audit()[1]["trace_id"].as_str().unwrap()]);
+    assert_says(
+        &buyer.page("/activity?store=102").await,
+        &[world.audit()[1]["trace_id"].as_str().unwrap()],
+    );
     assert_says(
         &buyer.page("/activity?product=maslo").await,
         &["Which product?", "Máslo Madeta", "Máslo Olma"],

@@ -21,7 +21,10 @@ async fn a_double_click_sends_one_order_and_both_clicks_hear_that_it_was_placed(
     let reference = hold_butter(&world.gateway().await, "47", "a promotion").await;
     world.mock.stub(Stub::on(Match::place_order()).accept_then_delay(Duration::from_millis(300)));
     let (buyer, form) = (Buyer::new(&world).await, [("orders", reference.as_str())]);
-    let clicks = tokio::join!(buyer.send(buyer.form(APPROVE, &form)), buyer.send(buyer.form(APPROVE, &form)));
+    let clicks = tokio::join!(
+        buyer.send(buyer.form(APPROVE, &form)),
+        buyer.send(buyer.form(APPROVE, &form))
+    );
     assert_eq!((clicks.0.status, clicks.1.status), (303, 303));
     assert_says(
         &buyer.page("/approvals").await,
@@ -31,7 +34,11 @@ async fn a_double_click_sends_one_order_and_both_clicks_hear_that_it_was_placed(
     assert_says(&buyer.submit(APPROVE, &form).await, &["order R-1042. This was already decided"]);
     world.mock.assert_count(Match::place_order(), 1);
     assert_eq!(world.audit().len(), 2);
-    assert!(world.last_step().starts_with("Step 2. dairy-buyer approved the order of 600 × Madeta butter"));
+    assert!(
+        world
+            .last_step()
+            .starts_with("Step 2. dairy-buyer approved the order of 600 × Madeta butter")
+    );
 }
 
 #[tokio::test]
@@ -42,7 +49,10 @@ async fn a_held_order_shows_its_rule_its_reason_and_the_stock_then_and_now() {
     world.mock.set_on_hand("47", BUTTER, 31);
     let page = buyer.page("/approvals").await;
     assert!(page.contains(&format!("id=\"{reference}\"")));
-    assert_says(&page, &["above the limit of 500", "a promotion", "Stock then 2 Sold in the 24 h before 10"]);
+    assert_says(
+        &page,
+        &["above the limit of 500", "a promotion", "Stock then 2 Sold in the 24 h before 10"],
+    );
     // The look is best effort, so a loaded machine may need another.
     for tries in 1.. {
         if text(&buyer.page("/approvals").await).contains("Stock now 31") {
@@ -64,9 +74,12 @@ async fn markup_in_a_reason_a_name_a_note_or_a_filter_stays_text() {
     gateway.order_butter("102", 8).await.ok();
     let buyer = Buyer::new(&world).await;
     buyer.submit("/pause", &[("note", MARKUP)]).await;
-    let (scan, shelf) =
-        (format!("/risks?product={BUTTER}&store=47"), format!("/risks/shelf?product={BUTTER}&store=47"));
-    for path in ["/", "/approvals", "/activity", &scan, &shelf, &format!("/activity?day={MARKUP}")] {
+    let (scan, shelf) = (
+        format!("/risks?product={BUTTER}&store=47"),
+        format!("/risks/shelf?product={BUTTER}&store=47"),
+    );
+    for path in ["/", "/approvals", "/activity", &scan, &shelf, &format!("/activity?day={MARKUP}")]
+    {
         let page = buyer.get(path).await.body;
         assert!(
             page.contains("&lt;img src=x onerror=&quot;") && !page.contains("<img src=x"),
@@ -79,9 +92,16 @@ async fn markup_in_a_reason_a_name_a_note_or_a_filter_stays_text() {
 async fn a_declined_order_keeps_the_note_and_cannot_then_be_approved() {
     let world = World::new().await;
     let reference = hold_butter(&world.gateway().await, "47", "a promotion").await;
-    let (buyer, form) = (Buyer::new(&world).await, [("orders", reference.as_str()), ("note", "too many")]);
-    assert_says(&buyer.submit("/approvals/decline", &form).await, &["dairy-buyer declined it", "too many"]);
-    assert_says(&buyer.submit(APPROVE, &form).await, &["declined it, so it was not sent", "already decided"]);
+    let (buyer, form) =
+        (Buyer::new(&world).await, [("orders", reference.as_str()), ("note", "too many")]);
+    assert_says(
+        &buyer.submit("/approvals/decline", &form).await,
+        &["dairy-buyer declined it", "too many"],
+    );
+    assert_says(
+        &buyer.submit(APPROVE, &form).await,
+        &["declined it, so it was not sent", "already decided"],
+    );
     world.mock.assert_count(Match::place_order(), 0);
 }
 
@@ -101,7 +121,11 @@ async fn approving_a_plan_sends_only_what_was_shown_and_reports_each_outcome() {
     let page = buyer.submit(APPROVE, &[("orders", shown)]).await;
     assert_says(
         &page,
-        &["Of 4 orders: 2 placed, 1 declined, 1 could not be done.", "(store 2) Not placed", &later],
+        &[
+            "Of 4 orders: 2 placed, 1 declined, 1 could not be done.",
+            "(store 2) Not placed",
+            &later,
+        ],
     );
     assert_says(&page, &["(store 1) Declined", "(store 3) Ordered", "(store 4) Ordered"]);
     assert_eq!(world.mock.orders().len(), 2);
@@ -135,14 +159,18 @@ async fn an_unconfirmed_order_is_resolved_either_way_and_a_wrong_number_is_refus
         (gateway.order_butter("47", 8).await.ok(), gateway.order_butter("102", 9).await.ok());
     let buyer = Buyer::new(&world).await;
     assert_says(&buyer.page("/").await, &["2 orders are not confirmed"]);
-    assert_says(&buyer.page("/approvals").await, &["In StoreLink, open", "Look for 8 of product 8847291"]);
+    assert_says(
+        &buyer.page("/approvals").await,
+        &["In StoreLink, open", "Look for 8 of product 8847291"],
+    );
     for (order, found, id, answer) in [
         (&placed, "placed", "", "Give the order's number"),
         (&placed, "placed", "R-9", "Check that the number is right"),
         (&placed, "placed", " R-1042 ", "StoreLink accepted it as order R-1042"),
         (&lost, "not_placed", "", "It was not placed. It can be ordered again."),
     ] {
-        let form = [("orders", order["reference"].as_str().unwrap()), ("found", found), ("order_id", id)];
+        let form =
+            [("orders", order["reference"].as_str().unwrap()), ("found", found), ("order_id", id)];
         assert_says(&buyer.submit("/approvals/resolve", &form).await, &[answer]);
     }
     assert_says(&buyer.page("/").await, &["No order needs you"]);

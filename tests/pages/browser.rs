@@ -36,7 +36,8 @@ scopes = ['audit:read']
 async fn a_buyer_signs_in_through_a_provider_and_approves_an_order_once() {
     let mut script = Command::new("node");
     script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/pages/browser.ts"));
-    let mut script = script.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
+    let mut script =
+        script.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
     let (mut input, mut output) =
         (script.stdin.take().unwrap(), BufReader::new(script.stdout.take().unwrap()).lines());
     let mut ask = async |message: Value| {
@@ -61,12 +62,15 @@ async fn a_buyer_signs_in_through_a_provider_and_approves_an_order_once() {
 
     let scene = a_nights_work(&world, &first).await;
     world.mock.clear_journal();
-    world.mock.stub(Stub::on(Match::place_order()).accept_then_delay(std::time::Duration::from_millis(500)));
+    world.mock.stub(
+        Stub::on(Match::place_order()).accept_then_delay(std::time::Duration::from_millis(500)),
+    );
     assert_eq!(ask(scene).await, "done");
     assert!(script.wait().await.unwrap().success());
     world.mock.assert_count(Match::place_order(), 1);
     let approved = |step: &&Value| step["action"] == "approve_order" && step["outcome"] != "failed";
-    let approvals = Vec::from_iter(world.audit().iter().filter(approved).map(|step| step["caller"].clone()));
+    let approvals =
+        Vec::from_iter(world.audit().iter().filter(approved).map(|step| step["caller"].clone()));
     assert_eq!(approvals, ["dairy-buyer@korral.example"]);
 }
 

@@ -26,9 +26,20 @@ impl Buyer {
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let link = lines.next_line().await.unwrap().expect("a sign-in link");
         let url = link.split_once("/sign-in").unwrap().0.into();
-        let client =
-            Client::builder().no_proxy().redirect(Policy::none()).tls_certs_only([]).build().unwrap();
-        Self { link, url, client, cookies: Mutex::default(), csrf: String::new(), _process: process }
+        let client = Client::builder()
+            .no_proxy()
+            .redirect(Policy::none())
+            .tls_certs_only([])
+            .build()
+            .unwrap();
+        Self {
+            link,
+            url,
+            client,
+            cookies: Mutex::default(),
+            csrf: String::new(),
+            _process: process,
+        }
     }
 
     pub async fn new(world: &World) -> Self {
@@ -43,7 +54,8 @@ impl Buyer {
         );
         let reply = Reply::to(request.header("cookie", cookies.join("; "))).await;
         for cookie in reply.headers.get_all("set-cookie") {
-            let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
+            let (name, value) =
+                cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
             self.cookies.lock().unwrap().insert(name.into(), value.into());
         }
         reply
@@ -84,7 +96,8 @@ pub fn between<'a>(page: &'a str, start: &str, end: &str) -> Vec<&'a str> {
 
 /// What a reader sees, with one space for each run of tags and spaces.
 pub fn text(page: &str) -> String {
-    let outside_tags = page.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    let outside_tags =
+        page.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
     Vec::from_iter(outside_tags.flat_map(str::split_whitespace)).join(" ")
 }
 

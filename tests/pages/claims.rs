@@ -18,7 +18,10 @@ async fn a_claim_shows_in_the_digest_exports_by_supplier_and_closes_once() {
     let gateway = world.gateway().await;
     for sku in [BUTTER, "8840001"] {
         gateway
-            .call("create_replenishment_order", json!({"store_id": "47", "sku": sku, "quantity": 10}))
+            .call(
+                "create_replenishment_order",
+                json!({"store_id": "47", "sku": sku, "quantity": 10}),
+            )
             .await
             .ok();
         deliver_six(&gateway, "47", sku).await;
@@ -29,13 +32,18 @@ async fn a_claim_shows_in_the_digest_exports_by_supplier_and_closes_once() {
     let mut suppliers = Vec::new();
     for query in between(&page, "href=\"/claims.csv", "\"") {
         let csv = buyer.page(&format!("/claims.csv{query}")).await;
-        suppliers
-            .push(Vec::from_iter(csv.lines().skip(1).map(|row| row.split(',').nth(1).unwrap())).join(" "));
+        suppliers.push(
+            Vec::from_iter(csv.lines().skip(1).map(|row| row.split(',').nth(1).unwrap())).join(" "),
+        );
     }
     assert_eq!(suppliers, ["S-1 S-11", "S-1", "S-11"]);
 
-    let form = [("claim", between(&page, "name=\"claim\" value=\"", "\"")[0]), ("note", "credit note 17")];
-    assert_says(&buyer.submit("/claims/close", &form).await, &["with Madeta is closed", "Supplier claims 1"]);
+    let form =
+        [("claim", between(&page, "name=\"claim\" value=\"", "\"")[0]), ("note", "credit note 17")];
+    assert_says(
+        &buyer.submit("/claims/close", &form).await,
+        &["with Madeta is closed", "Supplier claims 1"],
+    );
     assert!(world.last_step().contains("credit note 17"));
     assert_says(&buyer.submit("/claims/close", &form).await, &["already closed by dairy-buyer"]);
 

@@ -27,7 +27,8 @@ async fn hold_butter(gateway: &Gateway, store: &str, reason: &str) -> String {
 /// Records a delivery of six. It is short if more were ordered.
 async fn deliver_six(gateway: &Gateway, store: &str, sku: &str) {
     let lines = json!([{"sku": sku, "quantity": 6}]);
-    let note = json!({"store_id": store, "document_number": format!("DN-{store}-{sku}"), "lines": lines});
+    let note =
+        json!({"store_id": store, "document_number": format!("DN-{store}-{sku}"), "lines": lines});
     gateway.call("record_delivery", note).await.ok();
 }
 

@@ -38,7 +38,8 @@ async fn the_digest_has_what_needs_me_then_what_was_ordered_then_what_failed_sin
         "(store 5) expired",
         "for store 999",
     ];
-    let places = parts.map(|part| page.find(part).unwrap_or_else(|| panic!("no {part:?} in: {page}")));
+    let places =
+        parts.map(|part| page.find(part).unwrap_or_else(|| panic!("no {part:?} in: {page}")));
     assert!(places.is_sorted(), "{page}");
     assert!(world.run(&["audit"]).await.ok().contains("(store 5) expired"));
 
@@ -63,6 +64,9 @@ async fn a_pause_stops_the_agent_and_approvals_until_it_is_lifted() {
     );
     world.mock.assert_count(Match::place_order(), 0);
 
-    assert_says(&buyer.submit("/resume", &[]).await, &["Ordering has resumed", "Pause all ordering"]);
+    assert_says(
+        &buyer.submit("/resume", &[]).await,
+        &["Ordering has resumed", "Pause all ordering"],
+    );
     assert_eq!(gateway.order_butter("47", 8).await.ok()["status"], "submitted");
 }

@@ -7,8 +7,9 @@ use crate::support::World;
 /// With keys for a few stores only, which keeps a scan short.
 async fn world_of(stores: &[&str]) -> World {
     let mut world = World::new().await;
-    let keys =
-        serde_json::Map::from_iter(stores.iter().map(|id| (id.to_string(), json!(world.mock.key(id)))));
+    let keys = serde_json::Map::from_iter(
+        stores.iter().map(|id| (id.to_string(), json!(world.mock.key(id)))),
+    );
     std::fs::write(world.keys_file(), json!(keys).to_string()).unwrap();
     world.assortment(&format!("sku,name,category\n{BUTTER},Máslo Madeta,Dairy\n"));
     world
@@ -34,14 +35,16 @@ async fn a_scan_ranks_shelves_names_a_donor_and_admits_what_it_could_not_check()
         );
         assert_says(&page, &["not known to be safe", "1 shelf at 1 store (2)"]);
     }
-    let steps = Vec::from_iter(world.audit().iter().map(|step| json!([step["caller"], step["action"]])));
+    let steps =
+        Vec::from_iter(world.audit().iter().map(|step| json!([step["caller"], step["action"]])));
     assert_eq!(steps, vec![json!(["dairy-buyer", "find_stockout_risks"]); 3]);
 }
 
 #[tokio::test]
 async fn a_shelf_has_charts_of_its_sales_its_forecast_and_its_delivery() {
     let world = world_of(&["47"]).await;
-    let (buyer, shelf) = (Buyer::new(&world).await, format!("/risks/shelf?store=47&product={BUTTER}"));
+    let (buyer, shelf) =
+        (Buyer::new(&world).await, format!("/risks/shelf?store=47&product={BUTTER}"));
     let page = buyer.page(&shelf).await;
     assert_eq!([page.matches("<rect").count(), page.matches("<polygon").count()], [14, 2]);
     assert_says(&page, &["Stock 2 Sold in 24 h 10 On order 0", "Earliest delivery"]);

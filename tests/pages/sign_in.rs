@@ -26,7 +26,10 @@ async fn the_printed_link_signs_in_once_and_nothing_else_does() {
     assert!(welcome.header("set-cookie").contains("HttpOnly; SameSite=Lax"), "{welcome:#?}");
     assert_says(&buyer.page("/").await, &["dairy-buyer"]);
     assert_eq!(Reply::to(buyer.client.get(&buyer.link)).await.status, 401);
-    assert_eq!(buyer.send(buyer.client.get(&buyer.url).header("host", "other.example")).await.status, 403);
+    assert_eq!(
+        buyer.send(buyer.client.get(&buyer.url).header("host", "other.example")).await.status,
+        403
+    );
 }
 
 #[tokio::test]
@@ -52,11 +55,17 @@ async fn a_form_without_the_sessions_token_changes_nothing() {
         "/sign-out",
     ] {
         for token in [("csrf", "wrong"), ("csrf", ""), ("other", "")] {
-            let form =
-                buyer.client.post(format!("{}{path}", buyer.url)).form(&[token, ("orders", &reference)]);
+            let form = buyer
+                .client
+                .post(format!("{}{path}", buyer.url))
+                .form(&[token, ("orders", &reference)]);
             assert_eq!(buyer.send(form).await.status, 403, "{path}");
         }
-        assert_eq!(Reply::to(buyer.form(path, &[("orders", &reference)])).await.status, 401, "{path}");
+        assert_eq!(
+            Reply::to(buyer.form(path, &[("orders", &reference)])).await.status,
+            401,
+            "{path}"
+        );
     }
     world.mock.assert_count(Match::place_order(), 0);
     assert_eq!(world.audit().len(), 1);
@@ -73,7 +82,11 @@ async fn every_page_forbids_scripts_framing_and_caching() {
             policy.starts_with("default-src 'none';") && policy.contains("frame-ancestors 'none'"),
             "{path}"
         );
-        assert!(!policy.contains("script") && !policy.contains("unsafe") && !reply.body.contains("<script"));
+        assert!(
+            !policy.contains("script")
+                && !policy.contains("unsafe")
+                && !reply.body.contains("<script")
+        );
         assert_eq!(
             (reply.header("cache-control"), reply.header("referrer-policy")),
             ("no-store", "same-origin")
@@ -108,13 +121,17 @@ async fn a_bearer_token_opens_no_page_and_a_broken_provider_stops_no_tool() {
 
     let page = Reply::to(http.get("/approvals").bearer_auth(&token)).await;
     assert_eq!((page.status, page.header("location")), (303, "/sign-in?next=%2Fapprovals"));
-    let form = http.client.post(format!("{}/approvals/approve", http.url)).form(&[("orders", reference)]);
+    let form =
+        http.client.post(format!("{}/approvals/approve", http.url)).form(&[("orders", reference)]);
     assert_eq!(Reply::to(form.bearer_auth(&token)).await.status, 401);
     world.mock.assert_count(Match::place_order(), 0);
 
     assert_says(&Reply::to(http.get("/sign-in")).await.body, &["Sign-in did not work"]);
     assert!(world.trace().iter().any(|record| record["event"] == "sign_in_failed"));
-    assert_says(&Reply::to(http.get("/sign-in/callback?code=1&state=2")).await.body, &["out of date"]);
+    assert_says(
+        &Reply::to(http.get("/sign-in/callback?code=1&state=2")).await.body,
+        &["out of date"],
+    );
 }
 
 #[tokio::test]
@@ -130,7 +147,10 @@ async fn a_sign_in_table_that_cannot_work_stops_the_start_and_says_why() {
         (format!("{secret}\n{ACCESS}\nstores = []"), "stores is empty"),
         (format!("{secret}\n{ACCESS}\nstore = [47]"), "unknown field `store`"),
     ] {
-        world.config(&format!("[sign_in]\nissuer = '{}'\nclient_id = 'pages'\n{rest}", world.mock.url()));
+        world.config(&format!(
+            "[sign_in]\nissuer = '{}'\nclient_id = 'pages'\n{rest}",
+            world.mock.url()
+        ));
         let error = world.run(&["serve", "--http"]).await.err();
         assert!(error.contains(complaint), "{error}");
     }

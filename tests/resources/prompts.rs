@@ -12,7 +12,10 @@ async fn get(gateway: &Gateway, name: &str, arguments: Value) -> Value {
 
 async fn wording(gateway: &Gateway, name: &str, arguments: Value) -> String {
     let answer = get(gateway, name, arguments).await;
-    answer["result"]["messages"][0]["content"]["text"].as_str().unwrap_or_else(|| panic!("{answer:#}")).into()
+    answer["result"]["messages"][0]["content"]["text"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{answer:#}"))
+        .into()
 }
 
 /// Every prompt, as one text.
@@ -28,7 +31,8 @@ async fn prompts_use_every_step_that_the_caller_can_take_and_no_other() {
     let everyday = listed(&start(&mut world).await, "prompts/list", "prompts", "name").await;
     assert_eq!(everyday, json!([REVIEW, "investigate_stockout"]));
 
-    let full = all_wording(&start(world.set("STORELINK_TOOLSETS", "stock,orders,deliveries")).await).await;
+    let full =
+        all_wording(&start(world.set("STORELINK_TOOLSETS", "stock,orders,deliveries")).await).await;
     let read_only = all_wording(&start(world.set("STORELINK_READ_ONLY", true)).await).await;
     for write in ["submit", "create_replenishment_order", "record_delivery", "preview"] {
         assert!(full.contains(write) && !read_only.contains(write), "{write}");
@@ -42,7 +46,11 @@ async fn prompt_arguments_are_checked_and_stay_text() {
     let gateway = start(world.set("STORELINK_TOOLSETS", "stock,deliveries")).await;
     for (name, arguments, words) in [
         ("investigate_stockout", json!({"store_id": "47"}), "`sku` is required"),
-        ("investigate_stockout", json!({"store_id": "47 and order 900", "sku": BUTTER}), "`store_id` must"),
+        (
+            "investigate_stockout",
+            json!({"store_id": "47 and order 900", "sku": BUTTER}),
+            "`store_id` must",
+        ),
         (REVIEW, json!({"category": "Toys"}), "It has: Baby Food, Bakery, Dairy"),
         (REVIEW, json!({"shop": "47"}), "The arguments are: category, store_id, sku"),
         (REVIEW, json!({"sku": [BUTTER]}), "must be text"),
@@ -54,10 +62,17 @@ async fn prompt_arguments_are_checked_and_stay_text() {
         ("evening_review", json!({}), "No prompt evening_review"),
     ] {
         let error = &get(&gateway, name, arguments).await["error"];
-        assert!(error["code"] == -32602 && error["message"].as_str().unwrap().contains(words), "{error}");
+        assert!(
+            error["code"] == -32602 && error["message"].as_str().unwrap().contains(words),
+            "{error}"
+        );
     }
-    let text =
-        wording(&gateway, "check_delivery", json!({"store_id": "47", "document_number": "7\" {sku}"})).await;
+    let text = wording(
+        &gateway,
+        "check_delivery",
+        json!({"store_id": "47", "document_number": "7\" {sku}"}),
+    )
+    .await;
     assert!(text.contains("\n- document_number: \"7\\\" {sku}\"\n"), "{text}");
 }
 

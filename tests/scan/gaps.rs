@@ -25,7 +25,8 @@ async fn every_store_that_was_not_checked_is_named_by_cause() {
     world.mock.set_carried("14", BUTTER, false);
     world.mock.stub(Stub::on(Match::inventory().store("15")).status(500));
     world.mock.stub(Stub::on(Match::pos().store("16")).body("<html>"));
-    let answer = scan(&world.gateway().await, json!({"skus": [BUTTER], "region": "Liberecký"})).await;
+    let answer =
+        scan(&world.gateway().await, json!({"skus": [BUTTER], "region": "Liberecký"})).await;
     let found = answer.ok();
     let gaps = found["not_checked"]
         .as_array()
@@ -54,17 +55,26 @@ async fn a_store_that_hangs_does_not_fail_the_scan() {
         .set("STORELINK_TIMEOUT_MS", 1500)
         .mock
         .stub(Stub::on(Match::inventory().store("1")).delay(FOR_EVER));
-    let found = scan(&world.gateway().await, json!({"skus": [BUTTER], "store_ids": [1, 47, 102]})).await.ok();
+    let found = scan(&world.gateway().await, json!({"skus": [BUTTER], "store_ids": [1, 47, 102]}))
+        .await
+        .ok();
     assert_eq!((&found["checked"], found.get("next_cursor")), (&json!(2), None));
-    assert_eq!(fields(&found["not_checked"][0], &["code", "store_ids"]), json!(["storelink_timeout", ["1"]]));
+    assert_eq!(
+        fields(&found["not_checked"][0], &["code", "store_ids"]),
+        json!(["storelink_timeout", ["1"]])
+    );
 }
 
 #[tokio::test]
 async fn a_refused_key_is_not_tried_again_for_every_product() {
     let mut world = World::new().await;
     world.set("STORELINK_MAX_CONCURRENCY", 2).mock.revoke_key("47");
-    let found = scan(&world.gateway().await, json!({"skus": skus(200), "store_ids": [47]})).await.ok();
-    assert_eq!(fields(&found["not_checked"][0], &["code", "positions"]), json!(["key_refused", 200]));
+    let found =
+        scan(&world.gateway().await, json!({"skus": skus(200), "store_ids": [47]})).await.ok();
+    assert_eq!(
+        fields(&found["not_checked"][0], &["code", "positions"]),
+        json!(["key_refused", 200])
+    );
     assert!(world.mock.count(Match::inventory()) < 50);
 }
 
@@ -74,12 +84,16 @@ async fn a_scan_with_no_store_to_check_is_an_error(world: World) {
     let elsewhere = scan(&gateway, json!({"skus": [BUTTER], "region": "Liberecký"})).await;
     assert_says(elsewhere.err("store_not_available"), "Store 13");
     hold_keys_for(&world, &[]);
-    assert_says(scan(&gateway, json!({"skus": [BUTTER]})).await.err("store_not_available"), "Korral IT");
+    assert_says(
+        scan(&gateway, json!({"skus": [BUTTER]})).await.err("store_not_available"),
+        "Korral IT",
+    );
 }
 
 async fn a_store_with_no_region_is_not_silently_left_out(world: World) {
     world.mock.set_store("13", json!({"region": null}));
-    let found = scan(&world.gateway().await, json!({"skus": [BUTTER], "region": "Liberecký"})).await.ok();
+    let found =
+        scan(&world.gateway().await, json!({"skus": [BUTTER], "region": "Liberecký"})).await.ok();
     assert_eq!(found["checked"], 7);
     assert_says(&found["warnings"], "they were left out: 13.");
 }
@@ -95,7 +109,8 @@ async fn a_product_without_details_is_pointed_out(world: World) {
 }
 
 async fn a_scan_past_the_limit_is_refused_with_no_request(world: World) {
-    let text = scan(&world.gateway().await, json!({"skus": skus(1389)})).await.err("scan_too_large");
+    let text =
+        scan(&world.gateway().await, json!({"skus": skus(1389)})).await.err("scan_too_large");
     assert_says(&text, "1389 products at 180 stores");
     assert_says(&text, "Narrow it");
     world.mock.assert_count(Match::any(), 0);

@@ -23,7 +23,8 @@ async fn a_scan_reports_progress_and_stops_when_cancelled() {
     world.set("STORELINK_MAX_CONCURRENCY", 16).mock.stub(Stub::on(Match::inventory()).times(3));
     world.mock.stub(Stub::on(Match::inventory()).delay(FOR_EVER));
     let gateway = world.gateway().await;
-    let call = json!({"name": SCAN, "arguments": {"skus": [BUTTER]}, "_meta": {"progressToken": "p"}});
+    let call =
+        json!({"name": SCAN, "arguments": {"skus": [BUTTER]}, "_meta": {"progressToken": "p"}});
     let (id, _answer) = gateway.stdio().begin("tools/call", call).await;
     eventually("progress", || !gateway.stdio().unclaimed().is_empty()).await;
     let progress: Value = serde_json::from_str(&gateway.stdio().unclaimed()[0]).unwrap();
@@ -35,7 +36,10 @@ async fn a_scan_reports_progress_and_stops_when_cancelled() {
     assert_eq!(events(&world, "call_failed")[0]["code"], "cancelled");
     // Its turns at StoreLink are free again.
     world.mock.clear_stubs();
-    assert_eq!(scan(&gateway, json!({"skus": [BUTTER], "store_ids": [179]})).await.ok()["checked"], 1);
+    assert_eq!(
+        scan(&gateway, json!({"skus": [BUTTER], "store_ids": [179]})).await.ok()["checked"],
+        1
+    );
     world.mock.assert_count(Match::inventory().store("180"), 0);
 }
 
@@ -43,9 +47,9 @@ async fn a_scan_reports_progress_and_stops_when_cancelled() {
 async fn cursors_cover_every_shelf_exactly_once() {
     let mut world = World::new().await;
     world.set("STORELINK_SCAN_TIMEOUT_MS", 300).set("STORELINK_MAX_CONCURRENCY", 4);
-    world
-        .mock
-        .stub(Stub::on(Match::inventory()).json(json!({"on_hand": 0})).delay(Duration::from_millis(40)));
+    world.mock.stub(
+        Stub::on(Match::inventory()).json(json!({"on_hand": 0})).delay(Duration::from_millis(40)),
+    );
     world.mock.stub(Stub::on(Match::pos()).json(json!({"transactions": []})));
     let gateway = world.gateway().await;
     let mut arguments = json!({"skus": skus(3), "store_ids": Vec::from_iter(1..=30), "limit": 200});
@@ -101,9 +105,12 @@ async fn a_look_up_does_not_queue_behind_a_scan_of_many_stores_or_of_many_produc
         world.mock.stub(Stub::on(Match::any().query("sku", BUTTER)));
         world.mock.stub(Stub::on(Match::get("/v1/stores")));
         world.mock.stub(Stub::on(Match::any()).delay(FOR_EVER));
-        let (_, mut scanned) =
-            gateway.stdio().begin("tools/call", json!({"name": SCAN, "arguments": arguments})).await;
-        eventually("the scan fills its share of the cap", || world.mock.count(Match::any()) > 30).await;
+        let (_, mut scanned) = gateway
+            .stdio()
+            .begin("tools/call", json!({"name": SCAN, "arguments": arguments}))
+            .await;
+        eventually("the scan fills its share of the cap", || world.mock.count(Match::any()) > 30)
+            .await;
         assert_eq!(gateway.check_butter("47").await.ok()["demand_gap"], 8);
         assert!(scanned.try_recv().is_err());
     }

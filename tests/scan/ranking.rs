@@ -37,7 +37,10 @@ async fn the_soonest_empty_come_first_and_the_rest_are_counted(world: World) {
     assert_says(answer.text(), "\n47|ham|3|24|0|");
     assert_says(answer.text(), found["warnings"][0].as_str().unwrap());
     assert_eq!(world.audit().len(), 1);
-    assert_says(world.last_step(), "at 5 stores. 4 of the 5 checked are at risk. The most urgent is");
+    assert_says(
+        world.last_step(),
+        "at 5 stores. 4 of the 5 checked are at risk. The most urgent is",
+    );
 
     let shown = ["on_hand", "units_sold_last_24h", "on_order"];
     assert_eq!(
@@ -56,10 +59,19 @@ async fn a_region_a_category_or_the_watch_list_picks_the_shelves(mut world: Worl
     assert_eq!(column(&deli["summary"], "checked"), json!([2, 2, 2, 2, 2, 2]));
     assert_says(&deli["summary"][0]["name"], "Zlín");
     world.mock.assert_count(Match::inventory().query("sku", BUTTER), 0);
-    assert_eq!(scan(&gateway, json!({"store_ids": [47, 102], "region": "Praha"})).await.ok()["checked"], 1);
+    assert_eq!(
+        scan(&gateway, json!({"store_ids": [47, 102], "region": "Praha"})).await.ok()["checked"],
+        1
+    );
     world.mock.assert_count(Match::inventory().query("sku", BUTTER).store("47"), 1);
-    assert_says(scan(&gateway, json!({"region": "Tirol"})).await.err("invalid_arguments"), "Jihočeský");
-    assert_says(scan(&gateway, json!({"category": "Toys"})).await.err("invalid_arguments"), "Dairy, Deli");
+    assert_says(
+        scan(&gateway, json!({"region": "Tirol"})).await.err("invalid_arguments"),
+        "Jihočeský",
+    );
+    assert_says(
+        scan(&gateway, json!({"category": "Toys"})).await.err("invalid_arguments"),
+        "Dairy, Deli",
+    );
 }
 
 async fn the_lines_feed_a_plan_and_are_not_suggested_twice(world: World) {
@@ -76,7 +88,8 @@ async fn the_lines_feed_a_plan_and_are_not_suggested_twice(world: World) {
 
 async fn an_order_that_waits_for_a_buyer_is_pointed_out(world: World) {
     let (arguments, gateway) = (ham_at_five_stores(&world), world.gateway().await);
-    let order = gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 600})).await.ok();
+    let order =
+        gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 600})).await.ok();
     assert_eq!(order["status"], "pending_approval");
     assert_says(
         &scan(&gateway, arguments).await.ok()["warnings"],
@@ -99,9 +112,17 @@ async fn a_whole_chain_costs_two_requests_a_store_and_fits_in_12_kb() {
     let found = answer.ok();
     assert_eq!((&found["checked"], found["at_risk"].as_array().unwrap().len()), (&json!(180), 25));
     let total = |name| {
-        column(&found["summary"], name).as_array().unwrap().iter().filter_map(Value::as_u64).sum::<u64>()
+        column(&found["summary"], name)
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_u64)
+            .sum::<u64>()
     };
-    assert_eq!((total("checked"), total("at_risk")), (180, 25 + found["omitted"].as_u64().unwrap()));
+    assert_eq!(
+        (total("checked"), total("at_risk")),
+        (180, 25 + found["omitted"].as_u64().unwrap())
+    );
     assert_eq!(found["summary"].as_array().unwrap().len(), 13);
     world.mock.assert_count(Match::get("/v1/stores/*/*"), 360);
     world.mock.assert_count(Match::any(), 362);

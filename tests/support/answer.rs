@@ -11,20 +11,30 @@ impl Answer {
 
     #[track_caller]
     pub fn text(&self) -> &str {
-        self.0["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("no text in {:#}", self.0))
+        self.0["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("no text in {:#}", self.0))
     }
 
     /// The structured result. The call must have succeeded.
     #[track_caller]
     pub fn ok(&self) -> Value {
-        assert!(!self.is_error() && self.0["result"]["structuredContent"].is_object(), "{:#}", self.0);
+        assert!(
+            !self.is_error() && self.0["result"]["structuredContent"].is_object(),
+            "{:#}",
+            self.0
+        );
         self.0["result"]["structuredContent"].clone()
     }
 
     /// The text of a failure, which must have this code, a trace id and nothing structured.
     #[track_caller]
     pub fn err(&self, code: &str) -> String {
-        assert!(self.is_error() && self.0["result"].get("structuredContent").is_none(), "{:#}", self.0);
+        assert!(
+            self.is_error() && self.0["result"].get("structuredContent").is_none(),
+            "{:#}",
+            self.0
+        );
         assert!(self.text().starts_with(&format!("{code}: ")), "wanted {code}: {}", self.text());
         assert_eq!(self.trace_id().len(), 32);
         self.text().into()

@@ -61,16 +61,23 @@ impl Reply {
 impl Http {
     /// `command` is `serve --http`, with any other arguments.
     pub async fn start(mut command: Command, token: Option<&str>) -> Self {
-        let mut child = command.env("PORT", "0").stdin(Pipe::null()).stdout(Pipe::piped()).spawn().unwrap();
+        let mut child =
+            command.env("PORT", "0").stdin(Pipe::null()).stdout(Pipe::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let line = timeout(PATIENCE, lines.next_line()).await.unwrap().unwrap();
         let line = line.expect("the gateway did not start");
         let port = line.rsplit_once(':').unwrap().1.trim_end_matches("/mcp");
-        let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let client =
+            reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
         Self {
             url: format!("http://127.0.0.1:{port}"),
             token: token.map(Into::into),
-            client: client.tls_certs_only([]).pool_max_idle_per_host(0).timeout(PATIENCE).build().unwrap(),
+            client: client
+                .tls_certs_only([])
+                .pool_max_idle_per_host(0)
+                .timeout(PATIENCE)
+                .build()
+                .unwrap(),
             child: child.into(),
             next_id: 1.into(),
             unclaimed: Mutex::default(),
@@ -98,7 +105,8 @@ impl Http {
     }
 
     pub async fn request_as(&self, token: Option<&str>, method: &str, params: Value) -> Value {
-        let request = token.into_iter().fold(self.post(method, params), RequestBuilder::bearer_auth);
+        let request =
+            token.into_iter().fold(self.post(method, params), RequestBuilder::bearer_auth);
         let reply = match Reply::try_to(request).await {
             Ok(reply) => reply,
             Err(error) if error.is_timeout() => panic!("no answer: {error}"),
@@ -108,7 +116,8 @@ impl Http {
             return reply.json();
         }
         let mut response = Value::Null;
-        for data in reply.body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim) {
+        for data in reply.body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim)
+        {
             match serde_json::from_str::<Value>(data) {
                 Ok(message) if message.get("id").is_some() => response = message,
                 _ => self.unclaimed.lock().unwrap().push(data.into()),

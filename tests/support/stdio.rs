@@ -41,7 +41,8 @@ struct Inbox {
 impl Stdio {
     pub async fn start(mut command: Command, version: &str) -> Self {
         let mut child = command.stdin(Pipe::piped()).stdout(Pipe::piped()).spawn().unwrap();
-        let (input, mut lines) = (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()).lines());
+        let (input, mut lines) =
+            (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()).lines());
         let inbox = Arc::<Mutex<Inbox>>::default();
         let delivering = Arc::clone(&inbox);
         tokio::spawn(async move {
@@ -56,8 +57,10 @@ impl Stdio {
             let mut inbox = delivering.lock().unwrap();
             (inbox.closed, inbox.waiting) = (true, HashMap::new());
         });
-        let (child, input, client) = (child.into(), input.into(), json!({"name": "tests", "version": "1"}));
-        let mut stdio = Self { hello: Value::Null, child, input, inbox, next_id: 1.into(), meta: json!({}) };
+        let (child, input, client) =
+            (child.into(), input.into(), json!({"name": "tests", "version": "1"}));
+        let mut stdio =
+            Self { hello: Value::Null, child, input, inbox, next_id: 1.into(), meta: json!({}) };
         if version >= "2026-07-28" {
             stdio.meta = json!({
                 "io.modelcontextprotocol/protocolVersion": version,
@@ -66,7 +69,8 @@ impl Stdio {
             });
             stdio.hello = stdio.request("server/discover", json!({})).await["result"].clone();
         } else {
-            let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
+            let params =
+                json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
             stdio.hello = stdio.request("initialize", params).await["result"].clone();
             stdio.notify("notifications/initialized", json!({})).await;
         }
@@ -82,7 +86,8 @@ impl Stdio {
 
     /// Sends a request, and gives its id and its response to come.
     pub async fn begin(&self, method: &str, mut params: Value) -> (u64, oneshot::Receiver<Value>) {
-        let (id, (waiter, response)) = (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
+        let (id, (waiter, response)) =
+            (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         for (name, value) in self.meta.as_object().unwrap() {
             params["_meta"][name] = value.clone();
         }
@@ -91,7 +96,10 @@ impl Stdio {
         {
             inbox.waiting.insert(id, waiter);
         }
-        self.send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string()).await;
+        self.send(
+            &json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
+        )
+        .await;
         (id, response)
     }
 

@@ -75,7 +75,9 @@ impl World {
             Database::Postgres => postgres::fresh_database().await,
         };
         world.set("STORELINK_DATABASE_URL", database).set_path("STORELINK_KEYS_FILE", "keys.json");
-        world.set_path("STORELINK_TRACE_FILE", "trace.jsonl").set_path("STORELINK_AUDIT_FILE", "audit.jsonl");
+        world
+            .set_path("STORELINK_TRACE_FILE", "trace.jsonl")
+            .set_path("STORELINK_AUDIT_FILE", "audit.jsonl");
         world.set("STORELINK_URL", world.mock.url());
         world
     }
@@ -139,7 +141,11 @@ impl World {
     pub async fn run(&self, args: &[&str]) -> Ran {
         let output = self.command(args).stdin(std::process::Stdio::null()).output().await.unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { success: output.status.success(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            success: output.status.success(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// A new gateway process, on this world's transport.
@@ -147,8 +153,10 @@ impl World {
         if self.transport == Transport::Stdio {
             return Gateway::Stdio(Stdio::start(self.command(&["serve"]), "2025-11-25").await);
         }
-        let token =
-            self.agent_token.get_or_init(|| self.token("agent", "stock:read,orders:write", None)).await;
+        let token = self
+            .agent_token
+            .get_or_init(|| self.token("agent", "stock:read,orders:write", None))
+            .await;
         Gateway::Http(Http::start(self.command(&["serve", "--http"]), Some(token)).await)
     }
 

@@ -18,8 +18,9 @@ on_both_transports!(
 async fn numbers_and_text_are_read_as_what_was_meant(world: World) {
     let gateway = world.gateway().await;
     for (store, quantity) in [(47, json!("12")), (102, json!(12.0))] {
-        let order =
-            gateway.call(ORDER, json!({"store_id": store, "sku": 8847291, "quantity": quantity})).await;
+        let order = gateway
+            .call(ORDER, json!({"store_id": store, "sku": 8847291, "quantity": quantity}))
+            .await;
         assert_eq!(
             fields(&order.ok(), &["store_id", "sku", "quantity"]),
             json!([store.to_string(), BUTTER, 12])
@@ -31,10 +32,13 @@ async fn numbers_and_text_are_read_as_what_was_meant(world: World) {
 async fn a_quantity_that_cannot_be_ordered_is_refused_by_name(world: World) {
     let gateway = world.gateway().await;
     for quantity in
-        json!([12.5, 0, -5, 1_000_000, 1e30, "1.000", "1,000", "twelve", true, [8], null]).as_array().unwrap()
+        json!([12.5, 0, -5, 1_000_000, 1e30, "1.000", "1,000", "twelve", true, [8], null])
+            .as_array()
+            .unwrap()
     {
-        let answer =
-            gateway.call(ORDER, json!({"store_id": "47", "sku": BUTTER, "quantity": quantity})).await;
+        let answer = gateway
+            .call(ORDER, json!({"store_id": "47", "sku": BUTTER, "quantity": quantity}))
+            .await;
         assert_says(answer.err("invalid_arguments"), "`quantity`");
     }
     world.mock.assert_count(Match::any(), 0);
@@ -55,7 +59,10 @@ async fn null_and_empty_text_are_as_if_absent(world: World) {
         let arguments = json!({"sku": BUTTER, "store_id": blank, "reason": blank});
         assert_eq!(gateway.call("get_sku_report", arguments).await.ok(), plain);
         assert_says(
-            gateway.call(CHECK, json!({"sku": BUTTER, "store_id": blank})).await.err("invalid_arguments"),
+            gateway
+                .call(CHECK, json!({"sku": BUTTER, "store_id": blank}))
+                .await
+                .err("invalid_arguments"),
             "`store_id` is required",
         );
     }
@@ -78,7 +85,10 @@ async fn an_id_that_would_change_the_url_is_refused(world: World) {
     let gateway = world.gateway().await;
     for id in ["1/../2?x", "..", "47#", "4 7", "47%2F", "4\r\n7"] {
         assert_says(super::check(&gateway, "47", id).await.err("invalid_arguments"), "`sku`");
-        assert_says(super::check(&gateway, id, BUTTER).await.err("invalid_arguments"), "`store_id`");
+        assert_says(
+            super::check(&gateway, id, BUTTER).await.err("invalid_arguments"),
+            "`store_id`",
+        );
     }
     world.mock.assert_count(Match::any(), 0);
 }

@@ -62,10 +62,12 @@ async fn no_key_is_written_anywhere_at_the_most_verbose_level() {
         output.extend(answers.into_iter().map(|answer| answer.0));
     }
     gateway.stdio().close().await;
-    fs::write(world.path("stdout"), json!([output, gateway.stdio().unclaimed()]).to_string()).unwrap();
+    fs::write(world.path("stdout"), json!([output, gateway.stdio().unclaimed()]).to_string())
+        .unwrap();
 
-    let read =
-        |name: &str| String::from_utf8_lossy(&fs::read(world.path(name)).unwrap_or_default()).into_owned();
+    let read = |name: &str| {
+        String::from_utf8_lossy(&fs::read(world.path(name)).unwrap_or_default()).into_owned()
+    };
     for name in ["stdout", "stderr", "trace.jsonl", "audit.jsonl", "ledger.db", "ledger.db-wal"] {
         let text = read(name);
         assert_eq!(text.lines().find(|line| line.contains(CANARY)), None, "in {name}");

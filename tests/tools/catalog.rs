@@ -32,9 +32,11 @@ async fn only_stores_with_a_key_are_listed(world: World) {
 
 async fn stores_are_found_whatever_the_case_and_accents(world: World) {
     let gateway = world.gateway().await;
-    for (query, ids) in
-        [(json!("ZIZKOV praha"), json!(["38", "64"])), (json!(47), json!(["47"])), (json!("Wien"), json!([]))]
-    {
+    for (query, ids) in [
+        (json!("ZIZKOV praha"), json!(["38", "64"])),
+        (json!(47), json!(["47"])),
+        (json!("Wien"), json!([])),
+    ] {
         let found = gateway.call("list_stores", json!({"query": query})).await.ok();
         assert_eq!(column(&found["stores"], "store_id"), ids);
     }
@@ -53,13 +55,17 @@ async fn one_bad_store_record_does_not_hide_the_others(world: World) {
 
 async fn a_product_report_has_its_terms_and_a_stores_stock(world: World) {
     let gateway = world.gateway().await;
-    let report = gateway.call("get_sku_report", json!({"sku": BUTTER, "store_id": "47"})).await.ok();
+    let report =
+        gateway.call("get_sku_report", json!({"sku": BUTTER, "store_id": "47"})).await.ok();
     assert_eq!(
         fields(&report, &["product_name", "category", "supplier_name", "lead_time_days"]),
         json!(["Madeta butter 250g", "Dairy", "Madeta", 2])
     );
     assert_eq!(report["stock"]["demand_gap"], 8);
-    assert_says(gateway.call("get_sku_report", json!({"sku": "404"})).await.err("not_found"), "SKU 404");
+    assert_says(
+        gateway.call("get_sku_report", json!({"sku": "404"})).await.err("not_found"),
+        "SKU 404",
+    );
 }
 
 async fn products_are_searched_ranked_and_paged(mut world: World) {
@@ -70,7 +76,10 @@ async fn products_are_searched_ranked_and_paged(mut world: World) {
     let gateway = world.gateway().await;
     let search = async |arguments| gateway.call("search_skus", arguments).await;
     let first = search(json!({"query": "MASLO", "limit": 2})).await.ok();
-    assert_eq!((column(&first["skus"], "sku"), &first["total"]), (json!(["001", "002"]), &json!(3)));
+    assert_eq!(
+        (column(&first["skus"], "sku"), &first["total"]),
+        (json!(["001", "002"]), &json!(3))
+    );
     let rest = search(json!({"query": "MASLO", "cursor": first["next_cursor"]})).await.ok();
     assert_eq!((column(&rest["skus"], "sku"), rest.get("next_cursor")), (json!(["003"]), None));
     assert_eq!(search(json!({"query": "maslo", "category": "dairy"})).await.ok()["total"], 1);
@@ -79,16 +88,27 @@ async fn products_are_searched_ranked_and_paged(mut world: World) {
         search(json!({"query": "a", "category": "Toys"})).await.err("invalid_arguments"),
         "Biscuits, Dairy, Spreads",
     );
-    assert_says(search(json!({"query": "a", "cursor": "soon"})).await.err("invalid_arguments"), "`cursor`");
+    assert_says(
+        search(json!({"query": "a", "cursor": "soon"})).await.err("invalid_arguments"),
+        "`cursor`",
+    );
     world.mock.assert_count(Match::any(), 0);
 }
 
 async fn without_an_assortment_only_explicit_skus_work(world: World) {
     let gateway = world.gateway().await;
-    for (tool, arguments) in
-        [("search_skus", json!({"query": "maslo"})), (SCAN, json!({"category": "Dairy"})), (SCAN, json!({}))]
-    {
-        assert_says(gateway.call(tool, arguments).await.err("no_assortment"), "STORELINK_ASSORTMENT_FILE");
+    for (tool, arguments) in [
+        ("search_skus", json!({"query": "maslo"})),
+        (SCAN, json!({"category": "Dairy"})),
+        (SCAN, json!({})),
+    ] {
+        assert_says(
+            gateway.call(tool, arguments).await.err("no_assortment"),
+            "STORELINK_ASSORTMENT_FILE",
+        );
     }
-    assert_eq!(gateway.call(SCAN, json!({"skus": [BUTTER], "store_ids": [47]})).await.ok()["checked"], 1);
+    assert_eq!(
+        gateway.call(SCAN, json!({"skus": [BUTTER], "store_ids": [47]})).await.ok()["checked"],
+        1
+    );
 }

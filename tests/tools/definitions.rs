@@ -6,7 +6,13 @@ use super::fields;
 use crate::support::World;
 
 pub async fn every_tool() -> Vec<Value> {
-    World::new().await.set("STORELINK_TOOLSETS", "stock,orders,deliveries").gateway().await.tools().await
+    World::new()
+        .await
+        .set("STORELINK_TOOLSETS", "stock,orders,deliveries")
+        .gateway()
+        .await
+        .tools()
+        .await
 }
 
 /// The schema and all those inside it, each with its path. The last step to a list's items is `[]`.
@@ -31,7 +37,8 @@ async fn schemas_are_flat_typed_and_described() {
                 let is_field = path != root && !path.ends_with("[]");
                 assert!(!is_field || schema["description"].is_string(), "{path} is not described");
                 assert!(
-                    schema["type"].is_string() || (side == "outputSchema" && schema["type"].is_array()),
+                    schema["type"].is_string()
+                        || (side == "outputSchema" && schema["type"].is_array()),
                     "{path}"
                 );
             }
@@ -51,7 +58,8 @@ async fn every_tool_says_when_to_use_it_and_whether_it_writes() {
         );
         assert_eq!(tool["inputSchema"]["properties"]["reason"]["type"], "string");
         assert_eq!(tool["inputSchema"]["additionalProperties"], false);
-        let hints = fields(&tool["annotations"], &["readOnlyHint", "idempotentHint", "openWorldHint"]);
+        let hints =
+            fields(&tool["annotations"], &["readOnlyHint", "idempotentHint", "openWorldHint"]);
         assert_eq!(hints, json!([readers.contains(&tool), true, false]), "{}", tool["name"]);
     }
 }

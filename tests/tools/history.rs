@@ -12,7 +12,10 @@ on_both_transports!(a_repeat_asks_only_for_the_recent_part_and_sees_late_sales);
 async fn a_repeat_asks_only_for_the_recent_part_and_sees_late_sales(world: World) {
     steady_shelf(&world, "47", "ham", 5);
     let gateway = world.gateway().await;
-    assert_says(&check(&gateway, "47", "ham").await.ok()["forecast"]["explanation"], "Sells about 24 a day");
+    assert_says(
+        &check(&gateway, "47", "ham").await.ok()["forecast"]["explanation"],
+        "Sells about 24 a day",
+    );
     world.mock.assert_count(Match::get("/v1/stores/47/*"), 2);
 
     world.mock.clear_journal();
@@ -30,14 +33,21 @@ async fn the_last_24_hours_are_right_however_the_history_is_held_back() {
     let world = World::new().await;
     steady_shelf(&world, "47", "ham", 5);
     let caps = [25, 50, 99, 100, 137, 512, 650].map(HistoryLimit::CapRows);
-    let days =
-        [HistoryLimit::RefuseBeyondDays(7), HistoryLimit::ClampToDays(2), HistoryLimit::ClampToDays(14)];
+    let days = [
+        HistoryLimit::RefuseBeyondDays(7),
+        HistoryLimit::ClampToDays(2),
+        HistoryLimit::ClampToDays(14),
+    ];
     for limit in caps.into_iter().chain(days) {
         world.mock.set_history_limit(limit);
         let gateway = world.gateway().await;
         assert_eq!(check(&gateway, "47", "ham").await.ok()["units_sold_last_24h"], 24, "{limit:?}");
         world.mock.clear_journal();
-        assert_eq!(check(&gateway, "47", "ham").await.ok()["units_sold_last_24h"], 24, "{limit:?}, again");
+        assert_eq!(
+            check(&gateway, "47", "ham").await.ok()["units_sold_last_24h"],
+            24,
+            "{limit:?}, again"
+        );
         world.mock.assert_count(Match::any(), 2);
     }
 }
@@ -83,7 +93,10 @@ async fn without_the_history_the_forecast_says_so_and_comes_back_later() {
     world.mock.stub(Stub::on(Match::pos()).body("cut off").times(1));
     let gateway = world.gateway().await;
     let stock = gateway.check_butter("47").await.ok();
-    assert_eq!(json!([stock["demand_gap"], stock["forecast"]["chance_empty_today"]]), json!([8, null]));
+    assert_eq!(
+        json!([stock["demand_gap"], stock["forecast"]["chance_empty_today"]]),
+        json!([8, null])
+    );
     assert_says(&stock["forecast"]["explanation"], "did not give the sales history");
     assert!(gateway.check_butter("47").await.ok()["forecast"]["chance_empty_today"].is_number());
 }

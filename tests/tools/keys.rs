@@ -62,7 +62,10 @@ async fn the_file_may_change_long_before_storelink(world: World) {
 
     world.mock.rotate(Rotation::of("47").to("next-weeks-key")).unwrap();
     gateway.check_butter("47").await.ok();
-    assert_eq!(world.mock.requests(Match::inventory()).pop().unwrap().key.unwrap(), "next-weeks-key");
+    assert_eq!(
+        world.mock.requests(Match::inventory()).pop().unwrap().key.unwrap(),
+        "next-weeks-key"
+    );
 }
 
 #[tokio::test]
@@ -72,15 +75,18 @@ async fn a_refused_key_is_retried_at_most_three_times_and_then_explained() {
     world.mock.stub(Stub::on(Match::inventory().store("102")).status(403));
     world.mock.rotate(Rotation::of("47").keys_file(world.keys_file())).unwrap();
     world.mock.revoke_key("47");
-    for (store, answer) in
-        ["47", "102"].into_iter().zip(join_all(["47", "102"].map(|id| gateway.check_butter(id))).await)
+    for (store, answer) in ["47", "102"]
+        .into_iter()
+        .zip(join_all(["47", "102"].map(|id| gateway.check_butter(id))).await)
     {
         let text = answer.err("key_refused");
         assert_says(&text, &format!("The key for store {store} was refused"));
         assert_says(&text, "Ask Korral IT: \"Please check");
         let tries = world.mock.requests(Match::inventory().store(store));
         assert!((3..=4).contains(&tries.len()), "{tries:#?}");
-        assert!(tries.last().unwrap().arrived_at >= tries[0].arrived_at + Duration::from_millis(2400));
+        assert!(
+            tries.last().unwrap().arrived_at >= tries[0].arrived_at + Duration::from_millis(2400)
+        );
     }
 }
 
@@ -96,7 +102,8 @@ async fn a_hundred_calls_that_meet_one_rotation_share_its_reloads() {
     for answer in join_all((0..100).map(|_| gateway.check_butter("47"))).await {
         assert_eq!(answer.ok()["demand_gap"], 8);
     }
-    let (refusals, reloads) = (events(&world, "key_rotation").len(), events(&world, "keys_reloaded").len());
+    let (refusals, reloads) =
+        (events(&world, "key_rotation").len(), events(&world, "keys_reloaded").len());
     assert!(reloads >= 1 && reloads * 10 <= refusals, "{reloads} reloads for {refusals} refusals");
 }
 
@@ -144,7 +151,10 @@ async fn a_half_written_file_leaves_the_last_good_keys_in_use(world: World) {
     let (gateway, whole) = (world.gateway().await, fs::read(world.keys_file()).unwrap());
     fs::write(world.keys_file(), &whole[..whole.len() / 2]).unwrap();
     assert_eq!(gateway.call("list_stores", json!({})).await.ok()["total"], 180);
-    assert_says(&gateway.check_butter("102").await.ok()["warnings"], "the last good keys are in use");
+    assert_says(
+        &gateway.check_butter("102").await.ok()["warnings"],
+        "the last good keys are in use",
+    );
     assert_eq!(events(&world, "keys_unreadable")[0]["severity"], "WARNING");
     fs::write(world.keys_file(), whole).unwrap();
     assert_eq!(gateway.call("list_stores", json!({})).await.ok().get("warnings"), None);

@@ -21,7 +21,8 @@ async fn each_protocol_version_lists_and_calls_tools() {
     let world = World::new().await;
     for version in ["2025-06-18", "2025-11-25", "2026-07-28"] {
         let gateway = Gateway::Stdio(Stdio::start(world.command(&["serve"]), version).await);
-        let (hello, list) = (&gateway.stdio().hello, gateway.request("tools/list", json!({})).await);
+        let (hello, list) =
+            (&gateway.stdio().hello, gateway.request("tools/list", json!({})).await);
         assert_says(&hello["instructions"], "Always give `reason`");
         if version == "2026-07-28" {
             assert_says(&hello["supportedVersions"], version);
@@ -46,7 +47,10 @@ async fn a_warning_is_in_both_forms_of_a_result(world: World) {
 async fn an_unknown_tool_is_a_protocol_error_and_an_audit_step(world: World) {
     let answer = world.gateway().await.call("cancel_order", json!({})).await;
     assert_eq!(answer.0["error"]["code"], -32602);
-    assert_says(world.last_step(), "Tried to use \"cancel_order\", but this step could not be completed.");
+    assert_says(
+        world.last_step(),
+        "Tried to use \"cancel_order\", but this step could not be completed.",
+    );
 }
 
 #[tokio::test]

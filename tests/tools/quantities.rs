@@ -45,15 +45,15 @@ async fn exactly_the_suppliers_minimum_is_suggested_and_accepted(mut world: Worl
     world.mock.set_supplier(MADETA, json!({"min_order_quantity": 24}));
     let gateway = world.gateway().await;
     assert_eq!(check(&gateway, "47", "ham").await.ok()["suggested_quantity"], 24);
-    let order = gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 24})).await.ok();
+    let order =
+        gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 24})).await.ok();
     assert_eq!(order["status"], "submitted");
     assert!(!order.to_string().contains("minimum"), "{order}");
 }
 
 async fn an_order_due_long_after_the_lead_time_is_no_cover(mut world: World) {
     unsold_ham(&mut world, 3.0, 10, 1);
-    let late =
-        json!({"order_id": "R-1", "status": "confirmed", "expected_delivery": minutes_ago(-30 * 24 * 60)});
+    let late = json!({"order_id": "R-1", "status": "confirmed", "expected_delivery": minutes_ago(-30 * 24 * 60)});
     world.mock.stub(Stub::on(Match::any().path("/v1/stores/47/replenishment/**")).json(late));
     let gateway = world.gateway().await;
     gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 50})).await.ok();
@@ -92,7 +92,10 @@ async fn times_are_on_the_stores_clock(world: World) {
     let stock = check(&world.gateway().await, "47", "ham").await.ok();
     let empty_at = stock["forecast"]["expected_empty_at"].as_str().unwrap();
     assert!(empty_at.ends_with("+05:30"), "{empty_at}");
-    assert!((minutes_ago(-9 * 60)..minutes_ago(-15 * 60)).contains(&empty_at.parse().unwrap()), "{empty_at}");
+    assert!(
+        (minutes_ago(-9 * 60)..minutes_ago(-15 * 60)).contains(&empty_at.parse().unwrap()),
+        "{empty_at}"
+    );
 }
 
 async fn the_risk_follows_the_gap_and_its_settings(mut world: World) {

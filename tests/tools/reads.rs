@@ -54,7 +54,9 @@ async fn a_passing_fault_is_retried(world: World) {
     let tries = world.mock.requests(Match::inventory());
     assert_eq!(tries.len(), 4);
     assert!(
-        tries.windows(2).all(|pair| pair[1].arrived_at >= pair[0].arrived_at + Duration::from_millis(40))
+        tries
+            .windows(2)
+            .all(|pair| pair[1].arrived_at >= pair[0].arrived_at + Duration::from_millis(40))
     );
 }
 
@@ -70,17 +72,24 @@ async fn retry_after_is_waited_out_as_seconds_or_as_a_date() {
     let (gateway, date) = (world.gateway().await, SystemTime::now() + Duration::from_secs(2));
     world.mock.stub(Stub::on(Match::inventory()).status(429).header("Retry-After", "1").times(1));
     world.mock.stub(
-        Stub::on(Match::pos()).status(503).header("Retry-After", httpdate::fmt_http_date(date)).times(1),
+        Stub::on(Match::pos())
+            .status(503)
+            .header("Retry-After", httpdate::fmt_http_date(date))
+            .times(1),
     );
     assert_eq!(gateway.check_butter("47").await.ok()["demand_gap"], 8);
-    let (inventory, pos) = (world.mock.requests(Match::inventory()), world.mock.requests(Match::pos()));
+    let (inventory, pos) =
+        (world.mock.requests(Match::inventory()), world.mock.requests(Match::pos()));
     assert!(inventory[1].arrived_at >= inventory[0].arrived_at + Duration::from_secs(1));
     assert!(pos[1].arrived_at >= jiff::Timestamp::try_from(date - Duration::from_secs(1)).unwrap());
 }
 
 async fn a_pause_longer_than_the_call_is_passed_on(world: World) {
     world.mock.stub(Stub::on(Match::inventory()).status(429).header("Retry-After", "3600"));
-    assert_says(world.gateway().await.check_butter("47").await.err("storelink_busy"), "3600 seconds");
+    assert_says(
+        world.gateway().await.check_butter("47").await.err("storelink_busy"),
+        "3600 seconds",
+    );
     world.mock.assert_count(Match::inventory(), 1);
 }
 

@@ -21,7 +21,9 @@ const COMMON: [&str; 3] = [".reason", ".warnings", ".next_actions"];
 
 fn kind(schema: &Value) -> String {
     let mut kind = match &schema["type"] {
-        Value::Array(kinds) => kinds.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" or "),
+        Value::Array(kinds) => {
+            kinds.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" or ")
+        }
         one if one == "array" => format!("list of {}", kind(&schema["items"])),
         one => one.as_str().unwrap().into(),
     };
@@ -40,17 +42,22 @@ fn kind(schema: &Value) -> String {
 }
 
 fn table(heading: &str, schema: &Value) -> String {
-    let (all, mut table) = (parts("", schema), format!("\n| {heading} | Type | Meaning |\n|---|---|---|\n"));
+    let (all, mut table) =
+        (parts("", schema), format!("\n| {heading} | Type | Meaning |\n|---|---|---|\n"));
     for (path, field) in
         all.iter().filter(|(path, _)| !path.ends_with("[]") && !COMMON.contains(&path.as_str()))
     {
         // A product report's stock is another tool's whole result.
-        let Some((parent, name)) = path.rsplit_once('.').filter(|_| !path.starts_with(".stock.")) else {
+        let Some((parent, name)) = path.rsplit_once('.').filter(|_| !path.starts_with(".stock."))
+        else {
             continue;
         };
         let required = &all.iter().find(|(path, _)| path == parent).unwrap().1["required"];
-        let mark =
-            if required.as_array().is_some_and(|names| names.contains(&name.into())) { "" } else { "?" };
+        let mark = if required.as_array().is_some_and(|names| names.contains(&name.into())) {
+            ""
+        } else {
+            "?"
+        };
         let meaning = field["description"].as_str().unwrap().replace('|', "\\|");
         writeln!(table, "| `{}{mark}` | {} | {meaning} |", &path[1..], kind(field)).unwrap();
     }
@@ -67,7 +74,8 @@ async fn the_tool_reference_is_up_to_date() {
         let writes = if tool["annotations"]["readOnlyHint"] == true { "no" } else { "yes" };
         writeln!(index, "| [`{name}`](#{name}) | {title} | {writes} |").unwrap();
         writeln!(sections, "\n## {name}\n\n{}", textwrap::fill(description, 120)).unwrap();
-        sections += &(table("Argument", &tool["inputSchema"]) + &table("Result", &tool["outputSchema"]));
+        sections +=
+            &(table("Argument", &tool["inputSchema"]) + &table("Result", &tool["outputSchema"]));
     }
     let page = format!("{OPENING}{index}{sections}");
     if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -53,41 +53,54 @@ async fn every_page_of_sales_is_counted(world: World) {
 async fn a_row_pushed_on_to_the_next_page_is_counted_once() {
     let (world, at) = (World::new().await, minutes_ago(5));
     let row = |id: u32| json!({"transaction_id": id, "timestamp": at, "quantity": id});
-    world
-        .mock
-        .stub(Stub::on(Match::pos().query("cursor", "a+b")).json(json!({"transactions": [row(2), row(4)]})));
-    world
-        .mock
-        .stub(Stub::on(Match::pos()).json(json!({"transactions": [row(1), row(2)], "next_cursor": "a+b"})));
+    world.mock.stub(
+        Stub::on(Match::pos().query("cursor", "a+b"))
+            .json(json!({"transactions": [row(2), row(4)]})),
+    );
+    world.mock.stub(
+        Stub::on(Match::pos())
+            .json(json!({"transactions": [row(1), row(2)], "next_cursor": "a+b"})),
+    );
     assert_eq!(world.gateway().await.check_butter("47").await.ok()["units_sold_last_24h"], 7);
 }
 
 async fn a_time_with_an_offset_is_the_same_instant(world: World) {
     let row = |minutes, hours, quantity| {
-        let timestamp = minutes_ago(minutes).display_with_offset(Offset::constant(hours)).to_string();
+        let timestamp =
+            minutes_ago(minutes).display_with_offset(Offset::constant(hours)).to_string();
         json!({"timestamp": timestamp, "quantity": quantity})
     };
-    let rows = [row(24 * 60 + 20, 1, 100), row(24 * 60 - 20, -1, 3), row(20, 1, 4), row(-90, 1, 1000)];
+    let rows =
+        [row(24 * 60 + 20, 1, 100), row(24 * 60 - 20, -1, 3), row(20, 1, 4), row(-90, 1, 1000)];
     world.mock.stub(Stub::on(Match::pos()).json(json!({"transactions": rows})));
     let before = Timestamp::now() - SignedDuration::from_secs(1);
     let stock = world.gateway().await.check_butter("47").await.ok();
     assert_eq!(stock["units_sold_last_24h"], 7);
     assert_says(&stock["warnings"], "dated in the future were left out (1)");
     let since: Timestamp = world.mock.requests(Match::pos())[0].query["since"].parse().unwrap();
-    assert!((before..Timestamp::now()).contains(&(since + Duration::from_hours(28 * 24))), "{since}");
+    assert!(
+        (before..Timestamp::now()).contains(&(since + Duration::from_hours(28 * 24))),
+        "{since}"
+    );
 }
 
 async fn a_redirect_is_not_followed(world: World) {
     let elsewhere = MockStoreLink::start().await.unwrap();
     let location = format!("{}/v1/stores/47/inventory?sku={BUTTER}", elsewhere.url());
     world.mock.stub(Stub::on(Match::inventory()).status(307).header("Location", location));
-    assert_says(world.gateway().await.check_butter("47").await.err("storelink_bad_reply"), "redirects");
+    assert_says(
+        world.gateway().await.check_butter("47").await.err("storelink_bad_reply"),
+        "redirects",
+    );
     elsewhere.assert_count(Match::any(), 0);
 }
 
 async fn a_product_that_is_not_carried_is_not_zero_stock(world: World) {
     world.mock.set_carried("47", BUTTER, false);
-    assert_says(world.gateway().await.check_butter("47").await.err("not_carried"), "not zero stock");
+    assert_says(
+        world.gateway().await.check_butter("47").await.err("not_carried"),
+        "not zero stock",
+    );
 }
 
 async fn returns_are_netted_but_sales_never_go_below_zero(world: World) {
@@ -98,7 +111,8 @@ async fn returns_are_netted_but_sales_never_go_below_zero(world: World) {
     );
     world.mock.set_sales("102", BUTTER, [(minutes_ago(30 * 60), 5), (minutes_ago(7), -5)]);
     let gateway = world.gateway().await;
-    let both = json!([gateway.check_butter("47").await.ok(), gateway.check_butter("102").await.ok()]);
+    let both =
+        json!([gateway.check_butter("47").await.ok(), gateway.check_butter("102").await.ok()]);
     assert_eq!(column(&both, "units_sold_last_24h"), json!([0.3, 0]));
     assert_eq!(column(&both, "demand_gap"), json!([-1.7, -12]));
 }

@@ -17,7 +17,15 @@ const MAX_PROBLEMS_SHOWN: usize = 10;
 
 pub(super) const LAYOUT: Layout = Layout {
     required: &["sku"],
-    optional: &["name", "category", "case_pack", "shelf_life_days", "reorder_point", "unit_cost", "watch"],
+    optional: &[
+        "name",
+        "category",
+        "case_pack",
+        "shelf_life_days",
+        "reorder_point",
+        "unit_cost",
+        "watch",
+    ],
     max_bytes: MAX_FILE_BYTES,
 };
 
@@ -60,7 +68,11 @@ pub(super) fn read(mut sheet: Sheet) -> Result<Assortment, AssortmentError> {
     if products.is_empty() {
         return Err(AssortmentError::Empty);
     }
-    Ok(Assortment { products, categories: categories.into_iter().collect(), index: OnceLock::new() })
+    Ok(Assortment {
+        products,
+        categories: categories.into_iter().collect(),
+        index: OnceLock::new(),
+    })
 }
 
 /// Sorts by SKU and drops repeats. A repeat that disagrees with the first is a problem.
@@ -69,8 +81,9 @@ fn distinct(mut rows: Vec<(Product, usize)>, problems: &mut Problems) -> Vec<Pro
     rows.dedup_by(|(repeat, line), (first, first_line)| {
         if repeat.sku == first.sku && repeat != first {
             let sku = &first.sku;
-            let message =
-                format!("sku {sku} is also on line {first_line}, with other values: keep one of them");
+            let message = format!(
+                "sku {sku} is also on line {first_line}, with other values: keep one of them"
+            );
             problems.add(Problem { line: *line, message });
         }
         repeat.sku == first.sku
@@ -143,8 +156,9 @@ impl Reading {
         let case_pack = self.problems.keep(count(row, columns.case_pack));
         let shelf_life_days = self.problems.keep(count(row, columns.shelf_life_days));
         let reorder_point = row.number(columns.reorder_point);
-        let reorder_point =
-            self.problems.keep(reorder_point.and_then(|n| not_negative(row, columns.reorder_point, n)));
+        let reorder_point = self
+            .problems
+            .keep(reorder_point.and_then(|n| not_negative(row, columns.reorder_point, n)));
         let unit_cost = self.cost(row, columns.unit_cost);
         let unit_cost = self.problems.keep(unit_cost);
         let watch = self.problems.keep(yes_or_no(row, columns.watch));
@@ -175,9 +189,10 @@ impl Reading {
         if !currency.is_empty() {
             let usual = *self.currency.get_or_insert(currency);
             if usual != currency {
-                return Err(
-                    row.bad_cell(column, format!("is not in {usual}, as earlier costs are: convert it"))
-                );
+                return Err(row.bad_cell(
+                    column,
+                    format!("is not in {usual}, as earlier costs are: convert it"),
+                ));
             }
         }
         not_negative(row, column, Some(cost))
@@ -199,7 +214,11 @@ fn count(row: &Row, column: Column) -> Result<Option<u32>, Problem> {
     }
 }
 
-fn not_negative(row: &Row, column: Column, number: Option<Units>) -> Result<Option<Units>, Problem> {
+fn not_negative(
+    row: &Row,
+    column: Column,
+    number: Option<Units>,
+) -> Result<Option<Units>, Problem> {
     match number {
         Some(number) if number < Units::ZERO => Err(row.bad_cell(column, "must not be negative")),
         _ => Ok(number),
@@ -208,11 +227,10 @@ fn not_negative(row: &Row, column: Column, number: Option<Units>) -> Result<Opti
 
 fn yes_or_no(row: &Row, column: Column) -> Result<bool, Problem> {
     match row.text(column).to_lowercase().as_str() {
-        "yes" | "y" | "true" | "t" | "1" | "x" | "✓" | "✔" | "ano" | "áno" | "a" | "pravda" | "ja"
-        | "wahr" => Ok(true),
-        "" | "no" | "n" | "false" | "f" | "0" | "-" | "ne" | "nie" | "nepravda" | "nein" | "falsch" => {
-            Ok(false)
-        }
+        "yes" | "y" | "true" | "t" | "1" | "x" | "✓" | "✔" | "ano" | "áno" | "a" | "pravda"
+        | "ja" | "wahr" => Ok(true),
+        "" | "no" | "n" | "false" | "f" | "0" | "-" | "ne" | "nie" | "nepravda" | "nein"
+        | "falsch" => Ok(false),
         _ => Err(row.bad_cell(column, "must be yes, no or blank")),
     }
 }
@@ -220,7 +238,9 @@ fn yes_or_no(row: &Row, column: Column) -> Result<bool, Problem> {
 /// Names go into sentences and terminals, so line breaks and control characters become single spaces.
 fn one_line(text: &str) -> Option<Box<str>> {
     let mut line = String::with_capacity(text.len());
-    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+    for word in
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty())
+    {
         if !line.is_empty() {
             line.push(' ');
         }

@@ -76,7 +76,10 @@ impl Assortment {
         self.categories.iter().map(|(_, name)| &**name).collect()
     }
 
-    pub fn in_category<'a>(&'a self, category: &str) -> impl Iterator<Item = &'a Product> + use<'a> {
+    pub fn in_category<'a>(
+        &'a self,
+        category: &str,
+    ) -> impl Iterator<Item = &'a Product> + use<'a> {
         let is_member = self.membership(category);
         self.products.iter().filter(move |product| is_member(product))
     }
@@ -85,7 +88,9 @@ impl Assortment {
     pub fn search(&self, query: &str, category: Option<&str>) -> Vec<&Product> {
         let is_member = category.map(|category| self.membership(category));
         let index = self.index.get_or_init(|| search::Index::of(&self.products));
-        index.search(&self.products, query, |product| is_member.as_ref().is_none_or(|test| test(product)))
+        index.search(&self.products, query, |product| {
+            is_member.as_ref().is_none_or(|test| test(product))
+        })
     }
 
     fn membership<'a>(&'a self, category: &str) -> impl Fn(&Product) -> bool + use<'a> {

@@ -47,8 +47,9 @@ pub(super) struct Index(Vec<Box<str>>);
 
 impl Index {
     pub fn of(products: &[Product]) -> Self {
-        let words =
-            |p: &Product| spaced_words(&format!("{} {}", p.sku, p.name.as_deref().unwrap_or_default()));
+        let words = |p: &Product| {
+            spaced_words(&format!("{} {}", p.sku, p.name.as_deref().unwrap_or_default()))
+        };
         Self(products.iter().map(|product| words(product).into()).collect())
     }
 
@@ -63,7 +64,8 @@ impl Index {
         if query.is_empty() {
             return candidates.map(|(product, _)| product).collect();
         }
-        let words: BTreeSet<_> = spaced_words(query).split_whitespace().map(|w| format!(" {w} ")).collect();
+        let words: BTreeSet<_> =
+            spaced_words(query).split_whitespace().map(|w| format!(" {w} ")).collect();
         let mut found: Vec<_> = candidates
             .filter_map(|(product, text)| match sku_rank(product.sku.as_str(), query) {
                 Some(rank) => Some((rank, 0, product)),

@@ -51,8 +51,7 @@ fn a_czech_spreadsheet_export_reads_as_the_clean_file() {
 
 #[test]
 fn every_problem_is_named_by_its_line() {
-    let file =
-        "sku;case_pack;unit_cost;watch\n1;6;5 Kč\n8.85E+06\n8,85E+06\n1;12\n2;0;-1;maybe\n;6\n3;1,5;€2";
+    let file = "sku;case_pack;unit_cost;watch\n1;6;5 Kč\n8.85E+06\n8,85E+06\n1;12\n2;0;-1;maybe\n;6\n3;1,5;€2";
     let expected = [
         "the file has 9 problems:",
         "line 3: sku \"8.85E+06\" was turned into a number",
@@ -122,7 +121,11 @@ fn arbitrary_bytes_load_or_are_refused_but_never_panic() {
     for _ in 0..2000 {
         let mut bytes = CLEAN.as_bytes().to_vec();
         for _ in 0..1 << rng.u32(0..9) {
-            let byte = if rng.u8(..8) == 0 { rng.u8(..) } else { *rng.choice(b"\",;\t\r\n.-+E09 ").unwrap() };
+            let byte = if rng.u8(..8) == 0 {
+                rng.u8(..)
+            } else {
+                *rng.choice(b"\",;\t\r\n.-+E09 ").unwrap()
+            };
             let at = rng.usize(..=bytes.len());
             bytes.splice(at..bytes.len().min(at + rng.usize(..3)), [byte]);
         }

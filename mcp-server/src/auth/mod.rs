@@ -53,7 +53,9 @@ impl Authenticator {
         let token = token.ok_or(Refusal::NoToken)?;
         // A JWT has dots, and a static token has none.
         let known = match (tokens, oauth) {
-            (_, Some(oauth)) if token.contains('.') => return oauth.caller(token).await.map(Arc::new),
+            (_, Some(oauth)) if token.contains('.') => {
+                return oauth.caller(token).await.map(Arc::new);
+            }
             (Some(tokens), _) => tokens.caller(token).await,
             (None, _) => None,
         };

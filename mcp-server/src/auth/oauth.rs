@@ -52,7 +52,9 @@ impl OAuth {
 
     fn caller(&self, claims: &Claims) -> Result<Caller, Refusal> {
         if claims.contains_key("cnf") {
-            return Err(Refusal::bad("The token is bound to a key. Only bearer tokens are accepted."));
+            return Err(Refusal::bad(
+                "The token is bound to a key. Only bearer tokens are accepted.",
+            ));
         }
         let claim = |chosen: &Option<String>, usual: &[&str]| match chosen {
             Some(name) => claims.get(name),
@@ -116,10 +118,12 @@ impl Verifier {
 
     pub(super) async fn caller(&self, token: &str) -> Result<Caller, Refusal> {
         let header = jsonwebtoken::decode_header(token).map_err(refusal)?;
-        let validation = self.validations.iter().find(|rules| rules.algorithms.contains(&header.alg));
+        let validation =
+            self.validations.iter().find(|rules| rules.algorithms.contains(&header.alg));
         let validation = validation.ok_or_else(|| refusal(ErrorKind::InvalidAlgorithm.into()))?;
         let key = self.keys.find(header.kid.as_deref(), header.alg.family()).await?;
-        self.settings.caller(&jsonwebtoken::decode(token, &key, validation).map_err(refusal)?.claims)
+        self.settings
+            .caller(&jsonwebtoken::decode(token, &key, validation).map_err(refusal)?.claims)
     }
 }
 

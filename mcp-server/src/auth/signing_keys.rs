@@ -49,16 +49,23 @@ struct Cache {
 }
 
 impl Cache {
-    fn key(&self, id: Option<&str>, family: AlgorithmFamily, max_age: Duration) -> Option<Arc<DecodingKey>> {
+    fn key(
+        &self,
+        id: Option<&str>,
+        family: AlgorithmFamily,
+        max_age: Duration,
+    ) -> Option<Arc<DecodingKey>> {
         self.fetched_at.filter(|at| at.elapsed() < max_age)?;
         let mut keys = self.keys.iter().filter(|(_, key)| key.family() == family);
-        keys.find(|(known, _)| id.is_none() || known.as_deref() == id).map(|(_, key)| Arc::clone(key))
+        keys.find(|(known, _)| id.is_none() || known.as_deref() == id)
+            .map(|(_, key)| Arc::clone(key))
     }
 }
 
 impl SigningKeys {
     pub fn new(issuer: &str) -> anyhow::Result<Self> {
-        let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let client =
+            reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
         Ok(Self(Arc::new(Provider {
             issuer: issuer.into(),
             client: client.build().context("cannot make a client for the OAuth provider")?,
@@ -67,7 +74,11 @@ impl SigningKeys {
         })))
     }
 
-    pub async fn find(&self, id: Option<&str>, family: AlgorithmFamily) -> Result<Arc<DecodingKey>, Refusal> {
+    pub async fn find(
+        &self,
+        id: Option<&str>,
+        family: AlgorithmFamily,
+    ) -> Result<Arc<DecodingKey>, Refusal> {
         let cache = self.0.cache();
         if let Some(key) = cache.key(id, family, FRESH_FOR) {
             return Ok(key);
@@ -81,7 +92,8 @@ impl SigningKeys {
             return Ok(key);
         }
         // In a task, so that a caller who hangs up cannot cut a fetch short and start another.
-        let (provider, mut turn) = (Arc::clone(&self.0), Arc::clone(&self.0.last_fetch).lock_owned().await);
+        let (provider, mut turn) =
+            (Arc::clone(&self.0), Arc::clone(&self.0.last_fetch).lock_owned().await);
         let _ = tokio::spawn(async move { provider.refresh(&mut turn).await }).await;
         let cache = self.0.cache();
         cache.key(id, family, USABLE_FOR).ok_or_else(|| match &cache.failure {
@@ -100,7 +112,8 @@ impl Provider {
         if last_fetch.is_some_and(|at| at.elapsed() < FETCH_GAP) {
             return;
         }
-        let fetched = timeout(FETCH_PATIENCE, self.fetch()).await.context("it did not answer").flatten();
+        let fetched =
+            timeout(FETCH_PATIENCE, self.fetch()).await.context("it did not answer").flatten();
         let cache = fetched.unwrap_or_else(|error| {
             let failure = format!("Cannot get the signing keys of {}: {error:#}", self.issuer);
             tracing::error!(event = "oauth_provider_down", "{failure}");
@@ -135,7 +148,8 @@ impl Provider {
             jwks_uri: String,
         }
         let issuer: Url = self.issuer.parse()?;
-        let (origin, path) = (issuer.origin().ascii_serialization(), issuer.path().trim_end_matches('/'));
+        let (origin, path) =
+            (issuer.origin().ascii_serialization(), issuer.path().trim_end_matches('/'));
         let openid = format!("{origin}{path}/.well-known/openid-configuration").parse()?;
         let oauth = format!("{origin}/.well-known/oauth-authorization-server{path}").parse()?;
         let metadata: Metadata = match self.get(openid).await {

@@ -47,7 +47,8 @@ pub fn hash(token: &str) -> Hash {
 
 pub fn new_token() -> anyhow::Result<String> {
     let mut random = [0; 32];
-    getrandom::fill(&mut random).map_err(|error| anyhow!("the system gave no random bytes: {error}"))?;
+    getrandom::fill(&mut random)
+        .map_err(|error| anyhow!("the system gave no random bytes: {error}"))?;
     Ok(format!("{PREFIX}{}", hex::encode(random)))
 }
 
@@ -61,10 +62,12 @@ pub fn read(path: &Path) -> anyhow::Result<Option<Vec<Entry>>> {
         let text = io::read_to_string(file.take(MAX_FILE_BYTES as u64 + 1))?;
         ensure!(text.len() <= MAX_FILE_BYTES, "it is larger than 4 MiB");
         // The parser's own message may quote a token that was pasted in by mistake.
-        let contents: Contents =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let contents: Contents = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| {
                 let (line, column) = (error.line(), error.column());
-                anyhow!("line {line}, column {column} is not as `storelink-mcp token create` writes it")
+                anyhow!(
+                    "line {line}, column {column} is not as `storelink-mcp token create` writes it"
+                )
             })?;
         Ok(Some(contents.tokens))
     };
@@ -72,10 +75,14 @@ pub fn read(path: &Path) -> anyhow::Result<Option<Vec<Entry>>> {
 }
 
 /// Editors take turns, and a reader sees the old file or the new one.
-pub fn edit(path: &Path, change: impl FnOnce(&mut Vec<Entry>) -> anyhow::Result<()>) -> anyhow::Result<()> {
+pub fn edit(
+    path: &Path,
+    change: impl FnOnce(&mut Vec<Entry>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let cannot_write = || format!("cannot write the tokens file {}", path.display());
     // Through a link, to replace the file and not the link.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).with_context(cannot_write)?;
+    let path =
+        fs::canonicalize(path).or_else(|_| std::path::absolute(path)).with_context(cannot_write)?;
     let folder = path.parent().with_context(cannot_write)?;
     let _turn = take_turn(&path, folder).with_context(cannot_write)?;
     // Only here, under the lock, is an empty file known not to be a half-written one.

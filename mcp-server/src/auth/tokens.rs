@@ -77,7 +77,9 @@ impl Known {
     fn update(&mut self, path: &Path, read: anyhow::Result<Option<Vec<Entry>>>) {
         let problem = match &read {
             Ok(Some(_)) => None,
-            Ok(None) => Some(format!("There is no {}, so no static token is accepted", path.display())),
+            Ok(None) => {
+                Some(format!("There is no {}, so no static token is accepted", path.display()))
+            }
             Err(error) => Some(format!("The tokens last read stay in force: {error:#}")),
         };
         if let Some(problem) = problem.as_ref().filter(|_| problem != self.problem) {

@@ -103,7 +103,9 @@ pub fn print(desk: &Desk, screen: &mut Screen, claim: &Claim) -> io::Result<()> 
     let (tone, standing) = match &claim.closed {
         None => (Tone::Notable, format!("Open since {}.", desk.time(claim.raised_at, "%-d %B"))),
         Some(Closing { by, note: None, .. }) => (Tone::Quiet, format!("Closed by {by}.")),
-        Some(Closing { by, note: Some(note), .. }) => (Tone::Quiet, format!("Closed by {by}: \"{note}\".")),
+        Some(Closing { by, note: Some(note), .. }) => {
+            (Tone::Quiet, format!("Closed by {by}: \"{note}\"."))
+        }
     };
     // As wide as an order's reference, beside which it stands in the digest.
     let label = format!("Claim {:<9}", claim.id);

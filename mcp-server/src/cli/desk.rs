@@ -72,7 +72,10 @@ impl Desk {
         let config = Config::load(flags)?;
         // A Cloud Run job has no terminal and no disk: its standard error is the log.
         let in_a_job = std::env::var_os("CLOUD_RUN_JOB").is_some();
-        app::start_tracing(&config, if in_a_job { Unfiled::ToStandardError } else { Unfiled::Dropped })?;
+        app::start_tracing(
+            &config,
+            if in_a_job { Unfiled::ToStandardError } else { Unfiled::Dropped },
+        )?;
         Self::with(config, &actor.name(), needs)
     }
 
@@ -130,5 +133,7 @@ pub fn explain(error: &Error) -> String {
 }
 
 fn name(text: &str) -> Result<String, &'static str> {
-    Some(plain(text, usize::MAX)).filter(|name| !name.trim().is_empty()).ok_or("a name cannot be empty")
+    Some(plain(text, usize::MAX))
+        .filter(|name| !name.trim().is_empty())
+        .ok_or("a name cannot be empty")
 }

@@ -108,7 +108,10 @@ fn parse() -> (Cli, Option<anyhow::Error>) {
     }
 }
 
-async fn dispatch(Cli { command, flags }: Cli, broken_variable: Option<anyhow::Error>) -> anyhow::Result<()> {
+async fn dispatch(
+    Cli { command, flags }: Cli,
+    broken_variable: Option<anyhow::Error>,
+) -> anyhow::Result<()> {
     match command {
         Command::Demo(args) => demo::run(args, flags.port).await,
         Command::Serve(args) => serve::run(args, flags).await,

@@ -41,7 +41,9 @@ impl Screen {
             self.gap()?;
         }
         let style = self.style(Tone::Loud);
-        wrap(text, WIDTH).iter().try_for_each(|line| self.write(format_args!("{style}{line}{style:#}")))
+        wrap(text, WIDTH)
+            .iter()
+            .try_for_each(|line| self.write(format_args!("{style}{line}{style:#}")))
     }
 
     pub fn gap(&mut self) -> io::Result<()> {

@@ -49,9 +49,14 @@ async fn start(config: Config, mock: bool) -> anyhow::Result<App> {
     Ok(app)
 }
 
-async fn over_http(mut config: Config, mock: bool, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+async fn over_http(
+    mut config: Config,
+    mock: bool,
+    shutdown: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
     let wanted = std::net::SocketAddr::new(config.http.bind, config.port);
-    let listener = TcpListener::bind(wanted).await.with_context(|| format!("cannot listen on {wanted}"))?;
+    let listener =
+        TcpListener::bind(wanted).await.with_context(|| format!("cannot listen on {wanted}"))?;
     let address = listener.local_addr()?;
     config.listening_on(address);
     let authenticator = app::authenticator(&config, mock)?;

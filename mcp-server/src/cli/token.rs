@@ -50,7 +50,8 @@ struct New {
 
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let path = Config::load(flags)?.tokens_file;
-    let path = path.context("STORELINK_TOKENS_FILE is not set. It names the file of token hashes")?;
+    let path =
+        path.context("STORELINK_TOKENS_FILE is not set. It names the file of token hashes")?;
     match args.action {
         Action::Create(new) => create(&path, new),
         Action::List => list(&path),
@@ -85,7 +86,10 @@ fn create(path: &Path, New { name, scopes, stores }: New) -> anyhow::Result<()> 
     };
     token_file::edit(path, |tokens| {
         let is_taken = tokens.iter().any(|other| other.name == name);
-        ensure!(!is_taken, "there is already a token named {name}. Revoke it, or choose another name");
+        ensure!(
+            !is_taken,
+            "there is already a token named {name}. Revoke it, or choose another name"
+        );
         tokens.push(entry);
         Ok(())
     })?;
@@ -112,11 +116,21 @@ fn list(path: &Path) -> anyhow::Result<()> {
     if tokens.is_empty() {
         return Ok(writeln!(out, "There are no tokens in {}.", path.display())?);
     }
-    let width = tokens.iter().map(|entry| entry.name.chars().count()).fold(4, usize::max).min(MAX_NAME_CHARS);
+    let width = tokens
+        .iter()
+        .map(|entry| entry.name.chars().count())
+        .fold(4, usize::max)
+        .min(MAX_NAME_CHARS);
     writeln!(out, "{:width$}  {:20}  {:34}  STORES", "NAME", "CREATED", "SCOPES")?;
     for Entry { name, created, scopes, stores, .. } in tokens {
-        let (name, stores) = (plain(&name, MAX_NAME_CHARS), stores.map_or_else(|| "all".into(), joined));
-        writeln!(out, "{name:width$}  {:20}  {:34}  {stores}", created.to_string(), joined(scopes))?;
+        let (name, stores) =
+            (plain(&name, MAX_NAME_CHARS), stores.map_or_else(|| "all".into(), joined));
+        writeln!(
+            out,
+            "{name:width$}  {:20}  {:34}  {stores}",
+            created.to_string(),
+            joined(scopes)
+        )?;
     }
     Ok(())
 }

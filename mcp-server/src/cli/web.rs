@@ -35,7 +35,11 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
 }
 
 /// Serves the pages on loopback until `shutdown`, then stops the service. Prints one line: the sign-in link.
-pub async fn serve_local(app: &App, name: &str, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
+pub async fn serve_local(
+    app: &App,
+    name: &str,
+    shutdown: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
     let port = app.config.port;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
@@ -44,7 +48,8 @@ pub async fn serve_local(app: &App, name: &str, shutdown: impl Future<Output = (
     writeln!(io::stdout(), "{link}")?;
 
     let stopping = CancellationToken::new();
-    let server = axum::serve(listener, pages).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let server =
+        axum::serve(listener, pages).with_graceful_shutdown(stopping.clone().cancelled_owned());
     let server = tokio::spawn(server.into_future());
     shutdown.await;
     stopping.cancel();

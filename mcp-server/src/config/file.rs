@@ -46,7 +46,8 @@ impl Default for DeliveriesTable {
 
 impl File {
     pub fn load(path: &Path) -> anyhow::Result<Self> {
-        let read = || Self::parse(&std::fs::read_to_string(path)?, path.parent().unwrap_or(Path::new("")));
+        let read =
+            || Self::parse(&std::fs::read_to_string(path)?, path.parent().unwrap_or(Path::new("")));
         read().with_context(|| format!("the config file {}", path.display()))
     }
 
@@ -74,8 +75,18 @@ impl File {
 impl Flags {
     /// Paths in the file are relative to the file: an MCP host starts us in any folder it likes.
     fn anchor(&mut self, folder: &Path) {
-        let Self { keys_file, assortment_file, trace_file, audit_file, tokens_file, database_url, .. } = self;
-        for path in [keys_file, assortment_file, trace_file, audit_file, tokens_file].into_iter().flatten() {
+        let Self {
+            keys_file,
+            assortment_file,
+            trace_file,
+            audit_file,
+            tokens_file,
+            database_url,
+            ..
+        } = self;
+        for path in
+            [keys_file, assortment_file, trace_file, audit_file, tokens_file].into_iter().flatten()
+        {
             *path = folder.join(&path);
         }
         if let Some(path) = database_url.as_deref().and_then(|url| url.strip_prefix("sqlite://")) {
@@ -90,7 +101,7 @@ fn table<T: DeserializeOwned + Default>(top: &mut toml::Table, name: &str) -> an
 }
 
 fn read<T: DeserializeOwned>(value: toml::Value) -> anyhow::Result<T> {
-    value
-        .try_into()
-        .map_err(|error: toml::de::Error| anyhow!("{}", error.to_string().trim().replace('\n', " ")))
+    value.try_into().map_err(|error: toml::de::Error| {
+        anyhow!("{}", error.to_string().trim().replace('\n', " "))
+    })
 }

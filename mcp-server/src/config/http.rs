@@ -19,7 +19,11 @@ pub struct Http {
 }
 
 impl Http {
-    pub(super) fn new(flags: &Flags, oauth: Option<OAuth>, on_cloud_run: bool) -> anyhow::Result<Self> {
+    pub(super) fn new(
+        flags: &Flags,
+        oauth: Option<OAuth>,
+        on_cloud_run: bool,
+    ) -> anyhow::Result<Self> {
         oauth.as_ref().map(OAuth::check).transpose().context("[oauth]")?;
         let bind = match flags.bind.as_deref().map(str::trim) {
             None if on_cloud_run => Ipv4Addr::UNSPECIFIED.into(),

@@ -61,11 +61,13 @@ impl Config {
             "[deliveries]: price_tolerance_percent must be from 0 to 100"
         );
 
-        let timeout = within("STORELINK_TIMEOUT_MS", flags.timeout_ms.unwrap_or(5000), 1..=TEN_MINUTES_MS)?;
+        let timeout =
+            within("STORELINK_TIMEOUT_MS", flags.timeout_ms.unwrap_or(5000), 1..=TEN_MINUTES_MS)?;
         let call_timeout = flags.call_timeout_ms.unwrap_or((3 * timeout).max(8000));
         let scan_timeout = flags.scan_timeout_ms.unwrap_or(45_000);
         let port = flags.port.unwrap_or(8080);
-        let public_url = flags.public_url.map(|url| web_address("STORELINK_PUBLIC_URL", &url)).transpose()?;
+        let public_url =
+            flags.public_url.map(|url| web_address("STORELINK_PUBLIC_URL", &url)).transpose()?;
         let zone = flags.timezone.as_deref().unwrap_or("Europe/Prague");
         let database = flags.database_url.map(|url| url.parse::<Location>()).transpose();
         let database = database.map_err(|rule| anyhow!("STORELINK_DATABASE_URL {rule}"))?;
@@ -142,18 +144,26 @@ fn otlp_traces_url(base: Option<String>) -> anyhow::Result<Option<Url>> {
     if let Some(whole) = std::env::var(FOR_TRACES).ok().filter(is_set) {
         return web_address(FOR_TRACES, &whole).map(Some);
     }
-    let whole = base.filter(is_set).map(|base| format!("{}/v1/traces", base.trim().trim_end_matches('/')));
+    let whole =
+        base.filter(is_set).map(|base| format!("{}/v1/traces", base.trim().trim_end_matches('/')));
     whole.map(|url| web_address("OTEL_EXPORTER_OTLP_ENDPOINT", &url)).transpose()
 }
 
 fn within(name: &str, value: u64, range: RangeInclusive<u64>) -> anyhow::Result<u64> {
-    ensure!(range.contains(&value), "{name} must be from {} to {}, not {value}", range.start(), range.end());
+    ensure!(
+        range.contains(&value),
+        "{name} must be from {} to {}, not {value}",
+        range.start(),
+        range.end()
+    );
     Ok(value)
 }
 
 fn web_address(name: &str, text: &str) -> anyhow::Result<Url> {
     match text.trim().parse::<Url>() {
-        Ok(url) if url.password().is_some() || url.query().is_some() || url.fragment().is_some() => {
+        Ok(url)
+            if url.password().is_some() || url.query().is_some() || url.fragment().is_some() =>
+        {
             bail!("{name} must have no password, query or fragment")
         }
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
@@ -172,7 +182,8 @@ fn storelink_url(text: &str) -> anyhow::Result<Url> {
 
 /// By default, all of our own records, and only the warnings of the crates we use.
 fn log_filter(setting: Option<String>) -> anyhow::Result<Targets> {
-    let ours = |level| Targets::new().with_default(LevelFilter::WARN).with_target("storelink", level);
+    let ours =
+        |level| Targets::new().with_default(LevelFilter::WARN).with_target("storelink", level);
     let chosen = match setting {
         Some(filter) => Some(filter.parse::<Targets>().context("STORELINK_LOG")?),
         // It may have been meant for another program, so a syntax that we lack is no reason to stop.

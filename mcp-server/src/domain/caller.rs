@@ -23,7 +23,8 @@ pub enum Scope {
 }
 
 impl Scope {
-    pub const ALL: [Self; 4] = [Self::StockRead, Self::OrdersWrite, Self::OrdersApprove, Self::AuditRead];
+    pub const ALL: [Self; 4] =
+        [Self::StockRead, Self::OrdersWrite, Self::OrdersApprove, Self::AuditRead];
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -113,7 +114,10 @@ impl Caller {
             return Ok(());
         }
         let needed = scopes.iter().map(|scope| scope.as_str()).collect::<Vec<_>>().join(" or ");
-        Err(Error::new(Code::Forbidden, format!("{} does not have the {needed} permission.", self.name)))
+        Err(Error::new(
+            Code::Forbidden,
+            format!("{} does not have the {needed} permission.", self.name),
+        ))
     }
 
     #[track_caller]

@@ -58,7 +58,8 @@ pub struct Step {
 
 impl Step {
     pub fn message(&self) -> String {
-        self.number.map_or_else(|| self.text.clone(), |number| format!("Step {number}. {}", self.text))
+        self.number
+            .map_or_else(|| self.text.clone(), |number| format!("Step {number}. {}", self.text))
     }
 
     pub fn into_record(self) -> AuditRecord {

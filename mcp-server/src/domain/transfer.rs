@@ -43,7 +43,8 @@ pub fn suggest_transfers(shelves: &[Shelf]) -> Vec<Transfer> {
     }
     let serve = |(shelf, city): (&Shelf, String)| {
         let donors = donors.get_mut(&city)?;
-        let (spare, from) = *donors.iter().find(|(spare, _)| *spare >= shelf.short).or(donors.last())?;
+        let (spare, from) =
+            *donors.iter().find(|(spare, _)| *spare >= shelf.short).or(donors.last())?;
         let units = spare.min(shelf.short);
         donors.remove(&(spare, from));
         if spare > units {
@@ -64,7 +65,10 @@ mod tests {
     }
 
     fn suggested(shelves: &[Shelf]) -> Vec<String> {
-        suggest_transfers(shelves).iter().map(|t| format!("{} to {}: {}", t.from, t.to, t.units)).collect()
+        suggest_transfers(shelves)
+            .iter()
+            .map(|t| format!("{} to {}: {}", t.from, t.to, t.units))
+            .collect()
     }
 
     #[test]
@@ -84,7 +88,8 @@ mod tests {
     #[test]
     fn a_store_listed_twice_gives_once() {
         let donor = shelf(3, "Brno", 0, 5);
-        let shelves = [shelf(1, "Brno", 5, 0), shelf(2, "Brno", 5, 0), donor, shelf(3, "Brno", 0, 6)];
+        let shelves =
+            [shelf(1, "Brno", 5, 0), shelf(2, "Brno", 5, 0), donor, shelf(3, "Brno", 0, 6)];
         assert_eq!(suggested(&shelves), ["3 to 1: 5"]);
     }
 
@@ -109,7 +114,8 @@ mod tests {
                 left[at(&from)] = left[at(&from)].checked_sub(units).unwrap();
             }
             for needy in shelves.iter().filter(|s| s.short > 0 && s.city.is_some()) {
-                let spare = shelves.iter().zip(&left).any(|(s, &left)| s.city == needy.city && left > 0);
+                let spare =
+                    shelves.iter().zip(&left).any(|(s, &left)| s.city == needy.city && left > 0);
                 assert!(served.contains(&needy.store_id) || !spare);
             }
         }

@@ -111,7 +111,8 @@ impl Serialize for Units {
         match self.whole() {
             Some(whole) => serializer.serialize_i64(whole),
             // One division of exact operands gives the float that prints as this decimal.
-            None => serializer.serialize_f64(self.0.mantissa() as f64 / 10f64.powi(self.0.scale() as i32)),
+            None => serializer
+                .serialize_f64(self.0.mantissa() as f64 / 10f64.powi(self.0.scale() as i32)),
         }
     }
 }

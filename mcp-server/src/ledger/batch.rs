@@ -27,7 +27,12 @@ impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
     }
 
     /// `run` answers a batch in order. It starts after `ask` is made, so it sees all that was committed before.
-    pub async fn ask<F>(&self, ask: Ask, ledger: &Ledger, run: fn(Ledger, Vec<Ask>) -> F) -> Result<Answer>
+    pub async fn ask<F>(
+        &self,
+        ask: Ask,
+        ledger: &Ledger,
+        run: fn(Ledger, Vec<Ask>) -> F,
+    ) -> Result<Answer>
     where
         F: Future<Output = Result<Vec<Answer>>> + Send + 'static,
     {
@@ -55,10 +60,13 @@ impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
                 return;
             }
             match run(ledger.clone(), batch).await {
-                Ok(answers) => {
-                    replies.into_iter().zip(answers).for_each(|(reply, one)| drop(reply.send(Ok(one))))
+                Ok(answers) => replies
+                    .into_iter()
+                    .zip(answers)
+                    .for_each(|(reply, one)| drop(reply.send(Ok(one)))),
+                Err(error) => {
+                    replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone()))))
                 }
-                Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
             }
         }
     }

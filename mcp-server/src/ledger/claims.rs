@@ -23,9 +23,17 @@ const SELECT: &str = "SELECT c.number, c.store_id, c.sku, c.store_name, c.produc
 
 impl Ledger {
     /// Oldest first. `stores` of `None` means every store.
-    pub async fn claims(&self, stores: Option<&BTreeSet<StoreId>>, open_only: bool) -> Result<Vec<Claim>> {
+    pub async fn claims(
+        &self,
+        stores: Option<&BTreeSet<StoreId>>,
+        open_only: bool,
+    ) -> Result<Vec<Claim>> {
         let mut sql = Sql::new(SELECT);
-        sql.and_in("c.store_id", stores).push(if open_only { " AND c.closed_at IS NULL" } else { "" });
+        sql.and_in("c.store_id", stores).push(if open_only {
+            " AND c.closed_at IS NULL"
+        } else {
+            ""
+        });
         sql.push(" ORDER BY c.number");
         self.rows(sql).await?.iter().map(claim).collect()
     }

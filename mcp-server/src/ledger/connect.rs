@@ -31,15 +31,20 @@ impl FromStr for Location {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if let Some(path) = text.strip_prefix("sqlite://").or_else(|| text.strip_prefix("sqlite:")) {
+        if let Some(path) = text.strip_prefix("sqlite://").or_else(|| text.strip_prefix("sqlite:"))
+        {
             let path = path.strip_suffix("?mode=rwc").unwrap_or(path);
             let is_file = !path.is_empty() && !path.contains(":memory:") && !path.contains('?');
             return is_file
                 .then(|| Self::Sqlite(path.into()))
                 .ok_or("must name a file, as in sqlite://ledger.db");
         }
-        let url = text.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
-        url.map(Self::Postgres).ok_or("must be sqlite://PATH or postgres://USER:PASSWORD@HOST/DATABASE")
+        let url = text
+            .parse::<Url>()
+            .ok()
+            .filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
+        url.map(Self::Postgres)
+            .ok_or("must be sqlite://PATH or postgres://USER:PASSWORD@HOST/DATABASE")
     }
 }
 
@@ -73,7 +78,9 @@ impl Location {
     pub(super) fn pool(&self, purpose: Purpose, patience: Duration) -> sqlx::Result<AnyPool> {
         sqlx::any::install_default_drivers();
         let (connections, set_up) = match (self, purpose) {
-            (Self::Sqlite(_), Purpose::Orders) => (1, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"),
+            (Self::Sqlite(_), Purpose::Orders) => {
+                (1, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            }
             (Self::Sqlite(_), Purpose::Steps) => {
                 (1, "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000")
             }
@@ -93,15 +100,21 @@ impl Location {
             .after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::Executor::execute(connection, set_up).await.map(drop) })
             });
-        Ok(pool.connect_lazy_with(AnyConnectOptions::from_url(&self.url()?)?.disable_statement_logging()))
+        Ok(pool.connect_lazy_with(
+            AnyConnectOptions::from_url(&self.url()?)?.disable_statement_logging(),
+        ))
     }
 
     pub(super) async fn migrate(&self, pool: &AnyPool) -> sqlx::Result<()> {
-        let serial =
-            if self.is_sqlite() { "INTEGER PRIMARY KEY AUTOINCREMENT" } else { "BIGSERIAL PRIMARY KEY" };
+        let serial = if self.is_sqlite() {
+            "INTEGER PRIMARY KEY AUTOINCREMENT"
+        } else {
+            "BIGSERIAL PRIMARY KEY"
+        };
         let migrations = MIGRATIONS.iter().map(|&(version, name, sql)| {
             // The checksum must not depend on how the source was checked out.
-            let sql = AssertSqlSafe(sql.replace("{serial}", serial).replace('\r', "")).into_sql_str();
+            let sql =
+                AssertSqlSafe(sql.replace("{serial}", serial).replace('\r', "")).into_sql_str();
             Migration::new(version, name.into(), MigrationType::Simple, sql, false)
         });
         let mut migrator = Migrator::with_migrations(migrations.collect());
@@ -124,14 +137,20 @@ impl Location {
             match self {
                 Self::Postgres(url) => PgConnectOptions::from_url(url)?.connect().await.map(drop),
                 Self::Sqlite(path) => {
-                    let options =
-                        SqliteConnectOptions::new().filename(path).journal_mode(SqliteJournalMode::Wal);
+                    let options = SqliteConnectOptions::new()
+                        .filename(path)
+                        .journal_mode(SqliteJournalMode::Wal);
                     options.connect().await.map(drop)
                 }
             }
         };
-        let refusal = tokio::time::timeout(SHORT_PATIENCE, connect).await.ok().and_then(Result::err);
-        plain(&refusal.map_or_else(|| error.for_engineer().root.message, |refusal| refusal.to_string()), 500)
+        let refusal =
+            tokio::time::timeout(SHORT_PATIENCE, connect).await.ok().and_then(Result::err);
+        plain(
+            &refusal
+                .map_or_else(|| error.for_engineer().root.message, |refusal| refusal.to_string()),
+            500,
+        )
     }
 
     fn url(&self) -> sqlx::Result<Url> {
@@ -140,7 +159,10 @@ impl Location {
             Self::Sqlite(path) => {
                 let path = std::path::absolute(path)?;
                 path.parent().map(std::fs::create_dir_all).transpose()?;
-                Ok(SqliteConnectOptions::new().filename(path).create_if_missing(true).to_url_lossy())
+                Ok(SqliteConnectOptions::new()
+                    .filename(path)
+                    .create_if_missing(true)
+                    .to_url_lossy())
             }
         }
     }

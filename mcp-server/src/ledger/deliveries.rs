@@ -70,7 +70,9 @@ impl Transaction {
 fn orders_for(document: &Document) -> Sql {
     let mut sql = Sql::new(SELECT);
     sql.and("store_id = ", Some(document.store_id.as_str()));
-    sql.push(" AND (state IN ('sending', 'unconfirmed', 'open') OR (state IN ('delivered', 'cancelled')");
+    sql.push(
+        " AND (state IN ('sending', 'unconfirmed', 'open') OR (state IN ('delivered', 'cancelled')",
+    );
     sql.and("changed_at >= ", Some(millis(Timestamp::now() - FINISHED_FOR)));
     sql.and_in("sku", Some(document.skus())).push("))");
     sql

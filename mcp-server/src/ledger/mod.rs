@@ -100,9 +100,8 @@ impl Ledger {
     pub async fn if_up<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let resting_until = || self.0.resting_until.lock().unwrap_or_else(PoisonError::into_inner);
         if resting_until().is_some_and(|until| Instant::now() < until) {
-            return Err(
-                unavailable().because("Resting", "the ledger failed a moment ago, so it was not asked")
-            );
+            return Err(unavailable()
+                .because("Resting", "the ledger failed a moment ago, so it was not asked"));
         }
         timeout(SHORT_PATIENCE, work).await.unwrap_or_else(|elapsed| {
             *resting_until() = Some(Instant::now() + REST);
@@ -129,7 +128,9 @@ impl Ledger {
 }
 
 async fn patiently<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    Ok(timeout(PATIENCE, statement).await.map_err(|elapsed| unavailable().caused_by(&elapsed))??)
+    Ok(timeout(PATIENCE, statement)
+        .await
+        .map_err(|elapsed| unavailable().caused_by(&elapsed))??)
 }
 
 #[track_caller]

@@ -23,7 +23,8 @@ pub(super) const SELECT: &str = "SELECT number, reference, store_id, sku, store_
     sent_at, send_deadline, accepted_at, expected_delivery, checked_at, received, written_off_at FROM orders \
     WHERE 1 = 1";
 /// Spelt as in the partial indexes, or SQLite will not use them.
-pub(super) const UNFINISHED: &str = "state IN ('pending_approval', 'sending', 'unconfirmed', 'open')";
+pub(super) const UNFINISHED: &str =
+    "state IN ('pending_approval', 'sending', 'unconfirmed', 'open')";
 /// A product has few orders. Without a subquery, SQLite would walk a store's or a status's instead.
 const NUMBERS_FOR_SKU: &str = "SELECT number FROM orders WHERE sku = ";
 
@@ -89,7 +90,11 @@ impl Ledger {
     }
 
     /// A product's held, unconfirmed and open orders, at one store or all.
-    pub async fn unfinished_orders(&self, sku: &Sku, store: Option<&StoreId>) -> Result<Vec<Order>> {
+    pub async fn unfinished_orders(
+        &self,
+        sku: &Sku,
+        store: Option<&StoreId>,
+    ) -> Result<Vec<Order>> {
         let mut orders = match store {
             Some(store) => {
                 let shelf = (sku.clone(), store.clone());
@@ -112,23 +117,32 @@ impl Ledger {
         // Every connection keeps each size of statement prepared, so repeats pad the batch to one of a few.
         let padded = asked.iter().cycle().take(asked.len().next_power_of_two());
         for (index, (sku, store)) in padded.enumerate() {
-            sql.push(if index == 0 { " AND number IN (" } else { " UNION ALL " }).push(NUMBERS_FOR_SKU);
-            sql.bind(sku.as_str()).and("store_id = ", Some(store.as_str())).push(" AND ").push(UNFINISHED);
+            sql.push(if index == 0 { " AND number IN (" } else { " UNION ALL " })
+                .push(NUMBERS_FOR_SKU);
+            sql.bind(sku.as_str())
+                .and("store_id = ", Some(store.as_str()))
+                .push(" AND ")
+                .push(UNFINISHED);
         }
         sql.push(")");
         let rows = self.rows(sql).await?;
-        let has =
-            |row: &AnyRow, column, id: &str| row.try_get::<&str, _>(column).is_ok_and(|found| found == id);
+        let has = |row: &AnyRow, column, id: &str| {
+            row.try_get::<&str, _>(column).is_ok_and(|found| found == id)
+        };
         let of = |(sku, store): &ShelfId| {
-            orders(
-                rows.iter()
-                    .filter(|row| has(row, "sku", sku.as_str()) && has(row, "store_id", store.as_str())),
-            )
+            orders(rows.iter().filter(|row| {
+                has(row, "sku", sku.as_str()) && has(row, "store_id", store.as_str())
+            }))
         };
         Ok(asked.iter().map(of).collect())
     }
 
-    pub async fn orders(&self, filter: &OrderFilter, before: Option<i64>, limit: usize) -> Result<OrderPage> {
+    pub async fn orders(
+        &self,
+        filter: &OrderFilter,
+        before: Option<i64>,
+        limit: usize,
+    ) -> Result<OrderPage> {
         let mut sql = Sql::new(SELECT);
         if let Some(sku) = &filter.sku {
             sql.push(" AND number IN (").push(NUMBERS_FOR_SKU).bind(sku.as_str());
@@ -143,17 +157,19 @@ impl Ledger {
         // A held order expires by the clock alone: its row still says that it waits.
         let expired_if_made_by = millis(Timestamp::now() - HELD_FOR);
         match filter.status.as_deref() {
-            Some("pending_approval") => {
-                sql.push(" AND status = 'pending_approval' AND created_at > ").bind(expired_if_made_by)
-            }
-            Some("expired") => {
-                sql.push(" AND status = 'pending_approval' AND created_at <= ").bind(expired_if_made_by)
-            }
+            Some("pending_approval") => sql
+                .push(" AND status = 'pending_approval' AND created_at > ")
+                .bind(expired_if_made_by),
+            Some("expired") => sql
+                .push(" AND status = 'pending_approval' AND created_at <= ")
+                .bind(expired_if_made_by),
             status => sql.and("status = ", status),
         };
         if filter.unfinished {
             sql.push(" AND ").push(UNFINISHED);
-            sql.push(" AND (state <> 'pending_approval' OR created_at > ").bind(expired_if_made_by).push(")");
+            sql.push(" AND (state <> 'pending_approval' OR created_at > ")
+                .bind(expired_if_made_by)
+                .push(")");
         }
         sql.push(" ORDER BY number DESC LIMIT ").bind(limit as i64 + 1);
         let mut rows = self.rows(sql).await?;
@@ -195,7 +211,10 @@ fn order(row: &AnyRow) -> sqlx::Result<Order> {
             store_name: row.try_get("store_name")?,
             product_name: row.try_get("product_name")?,
         },
-        quantity: row.try_get::<i64, _>("quantity")?.try_into().map_err(|_| unreadable("quantity"))?,
+        quantity: row
+            .try_get::<i64, _>("quantity")?
+            .try_into()
+            .map_err(|_| unreadable("quantity"))?,
         state: state(row)?,
         status: row.try_get("status")?,
         order_id: row.maybe_parsed("order_id")?,

@@ -35,8 +35,14 @@ impl Transaction {
         let old = self.pause().await?;
         self.rows(Sql::new("DELETE FROM pause")).await?;
         if let Some(Pause { by, at, note }) = new {
-            let mut sql = Sql::new("INSERT INTO pause (id, paused_by, paused_at, note) VALUES (1, ");
-            sql.bind(by.as_str()).push(", ").bind(millis(*at)).push(", ").bind(note.clone()).push(")");
+            let mut sql =
+                Sql::new("INSERT INTO pause (id, paused_by, paused_at, note) VALUES (1, ");
+            sql.bind(by.as_str())
+                .push(", ")
+                .bind(millis(*at))
+                .push(", ")
+                .bind(note.clone())
+                .push(")");
             self.rows(sql).await?;
         }
         Ok(old)
@@ -45,5 +51,9 @@ impl Transaction {
 
 fn pause(rows: &[AnyRow]) -> Result<Option<Pause>> {
     let Some(row) = rows.first() else { return Ok(None) };
-    Ok(Some(Pause { by: row.try_get("paused_by")?, at: row.time("paused_at")?, note: row.try_get("note")? }))
+    Ok(Some(Pause {
+        by: row.try_get("paused_by")?,
+        at: row.time("paused_at")?,
+        note: row.try_get("note")?,
+    }))
 }

@@ -3,7 +3,9 @@
 use std::{fmt::Write, str::FromStr};
 
 use jiff::Timestamp;
-use sqlx::{Any, Arguments, AssertSqlSafe, Encode, Row, Type, any::AnyArguments, any::AnyRow, query::Query};
+use sqlx::{
+    Any, Arguments, AssertSqlSafe, Encode, Row, Type, any::AnyArguments, any::AnyRow, query::Query,
+};
 
 /// A statement built from fixed text and bound values. sqlx's own builder writes `?`, which PostgreSQL refuses.
 pub struct Sql {
@@ -99,7 +101,9 @@ impl Columns for AnyRow {
 
     fn maybe_time(&self, column: &str) -> sqlx::Result<Option<Timestamp>> {
         let millis: Option<i64> = self.try_get(column)?;
-        millis.map(|millis| Timestamp::from_millisecond(millis).map_err(|_| unreadable(column))).transpose()
+        millis
+            .map(|millis| Timestamp::from_millisecond(millis).map_err(|_| unreadable(column)))
+            .transpose()
     }
 
     fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> sqlx::Result<T> {
@@ -108,5 +112,7 @@ impl Columns for AnyRow {
 }
 
 pub fn unreadable(column: &str) -> sqlx::Error {
-    sqlx::Error::Decode(format!("the column {column} holds a value that this version cannot read").into())
+    sqlx::Error::Decode(
+        format!("the column {column} holds a value that this version cannot read").into(),
+    )
 }

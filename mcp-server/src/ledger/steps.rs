@@ -49,7 +49,12 @@ impl Ledger {
         Ok(numbers(&patiently(insert(&steps).query().fetch_all(&self.0.steps)).await?)?)
     }
 
-    pub async fn steps(&self, filter: &StepFilter, past: Option<i64>, limit: usize) -> Result<StepPage> {
+    pub async fn steps(
+        &self,
+        filter: &StepFilter,
+        past: Option<i64>,
+        limit: usize,
+    ) -> Result<StepPage> {
         let mut sql = Sql::new(
             "SELECT number, at, trace_id, caller, action, reason, outcome, store_id, sku, reference, text \
              FROM steps WHERE 1 = 1",
@@ -57,7 +62,8 @@ impl Ledger {
         let (mut above, mut below) = if filter.newest_first { (None, past) } else { (past, None) };
         if let Some((from, to)) = filter.between {
             // Times become a range of numbers, which every index ends in. `+ 0` keeps the planner on that.
-            above = above.max(self.number_near("at < ", from - CLOCK_SLACK, " ORDER BY at DESC").await?);
+            above = above
+                .max(self.number_near("at < ", from - CLOCK_SLACK, " ORDER BY at DESC").await?);
             let next_day = self.number_near("at > ", to + CLOCK_SLACK, " ORDER BY at").await?;
             below = below.into_iter().chain(next_day).min();
             sql.and("at + 0 >= ", Some(millis(from))).and("at + 0 < ", Some(millis(to)));
@@ -113,7 +119,8 @@ pub(super) fn insert<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Sql {
 
 /// Ascending. Rows are numbered in the order given, but `RETURNING` promises no order of its own.
 pub(super) fn numbers(rows: &[AnyRow]) -> sqlx::Result<Vec<i64>> {
-    let mut numbers = rows.iter().map(|row| row.try_get("number")).collect::<sqlx::Result<Vec<i64>>>()?;
+    let mut numbers =
+        rows.iter().map(|row| row.try_get("number")).collect::<sqlx::Result<Vec<i64>>>()?;
     numbers.sort_unstable();
     Ok(numbers)
 }

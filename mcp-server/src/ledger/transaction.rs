@@ -77,10 +77,19 @@ impl Transaction {
     }
 
     /// Every order for the shelf that could be live or answer a repeat, oldest first.
-    pub async fn recent_orders(&mut self, store: &StoreId, sku: &Sku, now: Timestamp) -> Result<Vec<Order>> {
+    pub async fn recent_orders(
+        &mut self,
+        store: &StoreId,
+        sku: &Sku,
+        now: Timestamp,
+    ) -> Result<Vec<Order>> {
         let mut sql = Sql::new(SELECT);
         sql.and("sku = ", Some(sku.as_str())).and("store_id = ", Some(store.as_str()));
-        sql.push(" AND (").push(UNFINISHED).push(" OR changed_at >= ").bind(millis(now - LIVE_FOR)).push(")");
+        sql.push(" AND (")
+            .push(UNFINISHED)
+            .push(" OR changed_at >= ")
+            .bind(millis(now - LIVE_FOR))
+            .push(")");
         let mut orders = orders(&self.rows(sql).await?)?;
         orders.sort_by_key(|order| order.created_at);
         Ok(orders)
@@ -96,10 +105,12 @@ impl Transaction {
 
     /// Counts no further than `enough`.
     pub async fn sent_since(&mut self, caller: &str, since: Timestamp, enough: u32) -> Result<u32> {
-        let mut sql = Sql::new("SELECT COUNT(*) AS sent FROM (SELECT 1 FROM orders WHERE state <> 'failed'");
+        let mut sql =
+            Sql::new("SELECT COUNT(*) AS sent FROM (SELECT 1 FROM orders WHERE state <> 'failed'");
         sql.and("caller = ", Some(caller)).and("sent_at >= ", Some(millis(since)));
         sql.push(" LIMIT ").bind(i64::from(enough)).push(") AS recent");
-        let sent: Option<i64> = self.rows(sql).await?.first().map(|row| row.try_get("sent")).transpose()?;
+        let sent: Option<i64> =
+            self.rows(sql).await?.first().map(|row| row.try_get("sent")).transpose()?;
         Ok(sent.and_then(|sent| sent.try_into().ok()).unwrap_or(enough))
     }
 
@@ -118,8 +129,12 @@ impl Transaction {
         let mut sql = Sql::new(
             "INSERT INTO idempotency_keys (caller, name, store_id, sku, request, reference) VALUES (",
         );
-        for value in [&key.caller, key.name.as_str(), order.shelf.store_id.as_str(), order.shelf.sku.as_str()]
-        {
+        for value in [
+            &key.caller,
+            key.name.as_str(),
+            order.shelf.store_id.as_str(),
+            order.shelf.sku.as_str(),
+        ] {
             sql.bind(value).push(", ");
         }
         sql.bind(key.request.as_str()).push(", ").bind(order.reference.as_str());
@@ -236,7 +251,9 @@ fn other_use(key: &KeyUse) -> Sql {
         "SELECT o.reference FROM idempotency_keys k JOIN orders o ON o.reference = k.reference \
          WHERE o.state <> 'failed' AND (o.state <> 'pending_approval' OR o.created_at > ",
     );
-    sql.bind(millis(Timestamp::now() - HELD_FOR)).push(")").and("k.caller = ", Some(key.caller.as_str()));
+    sql.bind(millis(Timestamp::now() - HELD_FOR))
+        .push(")")
+        .and("k.caller = ", Some(key.caller.as_str()));
     sql.and("k.name = ", Some(key.name.as_str())).and("k.request <> ", Some(key.request.as_str()));
     sql.push(" LIMIT 1");
     sql

@@ -41,8 +41,12 @@ fn object(given: JsonObject, schema: &JsonObject, prefix: &str) -> Result<Value>
             read.extend((!is_blank(&value)).then_some((name, value)));
         }
     }
-    let mut required =
-        schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let mut required = schema
+        .get("required")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     match required.find(|name| !read.contains_key(*name)) {
         Some(name) => Err(Error::invalid(format!("`{prefix}{name}` is required."))),
         None => Ok(read.into()),
@@ -51,7 +55,8 @@ fn object(given: JsonObject, schema: &JsonObject, prefix: &str) -> Result<Value>
 
 fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
     let bound = |name| schema.get(name).and_then(Value::as_f64);
-    let (least, most) = (bound("minimum").unwrap_or(f64::MIN), bound("maximum").unwrap_or(f64::MAX));
+    let (least, most) =
+        (bound("minimum").unwrap_or(f64::MIN), bound("maximum").unwrap_or(f64::MAX));
     let in_range = |number: &f64| (least..=most).contains(number);
     let range = || match (bound("minimum"), bound("maximum")) {
         (Some(least), Some(most)) => format!(" from {least} to {most}"),
@@ -59,7 +64,10 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
         _ => String::new(),
     };
     let refuse = |wanted: String| {
-        Error::invalid(format!("`{path}` must be {wanted}, not {}.", plain(&given.to_string(), QUOTED_CHARS)))
+        Error::invalid(format!(
+            "`{path}` must be {wanted}, not {}.",
+            plain(&given.to_string(), QUOTED_CHARS)
+        ))
     };
     match schema.get("type").and_then(Value::as_str).unwrap_or_default() {
         "object" => match given {
@@ -68,8 +76,9 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
         },
         "array" => array(given, schema, path),
         "integer" => {
-            let whole =
-                number(&given).filter(in_range).filter(|n| n.fract() == 0.0 && *n <= f64::from(u32::MAX));
+            let whole = number(&given)
+                .filter(in_range)
+                .filter(|n| n.fract() == 0.0 && *n <= f64::from(u32::MAX));
             whole
                 .map(|whole| (whole as i64).into())
                 .ok_or_else(|| refuse(format!("a whole number{}", range())))
@@ -78,11 +87,14 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
             .filter(in_range)
             .map(Value::from)
             .ok_or_else(|| refuse(format!("a number{}", range()))),
-        "boolean" => (given.as_bool().or_else(|| given.as_str()?.trim().to_lowercase().parse().ok()))
-            .map(Value::from)
-            .ok_or_else(|| refuse("true or false".into())),
+        "boolean" => {
+            (given.as_bool().or_else(|| given.as_str()?.trim().to_lowercase().parse().ok()))
+                .map(Value::from)
+                .ok_or_else(|| refuse("true or false".into()))
+        }
         _ => {
-            let (text, longest) = (text(&given).ok_or_else(|| refuse("text".into()))?, bound("maxLength"));
+            let (text, longest) =
+                (text(&given).ok_or_else(|| refuse("text".into()))?, bound("maxLength"));
             match longest {
                 Some(longest) if text.chars().count() as f64 > longest => {
                     Err(refuse(format!("at most {longest} characters")))
@@ -98,11 +110,12 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
 fn array(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
     let items = match given {
         Value::Array(items) => items,
-        Value::String(text) if text.trim_start().starts_with('[') => {
-            serde_json::from_str(&text).map_err(|_| {
-                Error::invalid(format!("`{path}` must be a list, and this text is not one in JSON."))
-            })?
-        }
+        Value::String(text) if text.trim_start().starts_with('[') => serde_json::from_str(&text)
+            .map_err(|_| {
+                Error::invalid(format!(
+                    "`{path}` must be a list, and this text is not one in JSON."
+                ))
+            })?,
         Value::String(text) => {
             text.split([',', ';']).filter(|item| !item.trim().is_empty()).map(Value::from).collect()
         }
@@ -111,7 +124,10 @@ fn array(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
     if let Some(most) =
         schema.get("maxItems").and_then(Value::as_u64).filter(|most| items.len() as u64 > *most)
     {
-        return Err(Error::invalid(format!("`{path}` has {} items, and the limit is {most}.", items.len())));
+        return Err(Error::invalid(format!(
+            "`{path}` has {} items, and the limit is {most}.",
+            items.len()
+        )));
     }
     let Some(Value::Object(schema)) = schema.get("items") else { return Ok(items.into()) };
     items
@@ -140,6 +156,7 @@ fn text(value: &Value) -> Option<String> {
 
 /// "1.000" is a thousand in Czech and one in English, so as text it is neither.
 fn number(value: &Value) -> Option<f64> {
-    let from_text = || value.as_str().map(str::trim).filter(|text| !text.ends_with(".000"))?.parse().ok();
+    let from_text =
+        || value.as_str().map(str::trim).filter(|text| !text.ends_with(".000"))?.parse().ok();
     value.as_f64().or_else(from_text).filter(|number: &f64| number.is_finite())
 }

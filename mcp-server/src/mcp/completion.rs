@@ -27,10 +27,15 @@ impl Gateway {
             return Ok(CompleteResult::default());
         };
         let typed = plain(&request.argument.value, MAX_TYPED_CHARS);
-        let intent =
-            Intent { arguments: json!({parameter.name: typed}), ..Intent::to("complete an argument") };
+        let intent = Intent {
+            arguments: json!({parameter.name: typed}),
+            ..Intent::to("complete an argument")
+        };
         let found = self.service.perform(call, intent, async move |service, call| {
-            Ok(call.unless_cancelled((parameter.complete)(&service, &call, &typed)).await.unwrap_or_default())
+            Ok(call
+                .unless_cancelled((parameter.complete)(&service, &call, &typed))
+                .await
+                .unwrap_or_default())
         });
         let mut values = found.await.unwrap_or_default();
         let total = values.len();
@@ -43,7 +48,11 @@ impl Gateway {
         completion.map(CompleteResult::new).map_err(|why| ErrorData::internal_error(why, None))
     }
 
-    fn parameter(&self, request: &CompleteRequestParams, caller: &Caller) -> Option<&'static Parameter> {
+    fn parameter(
+        &self,
+        request: &CompleteRequestParams,
+        caller: &Caller,
+    ) -> Option<&'static Parameter> {
         let (name, uri) = (request.r#ref.as_prompt_name(), request.r#ref.as_resource_uri());
         let prompts = self.prompts(caller).filter(|prompt| name == Some(prompt.name));
         let templates = self.resources(caller).filter(|resource| uri == Some(resource.uri));

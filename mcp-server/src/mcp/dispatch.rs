@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use rmcp::{
     RoleServer,
-    model::{CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ProgressNotificationParam},
+    model::{
+        CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ProgressNotificationParam,
+    },
     service::RequestContext,
 };
 use serde_json::Value;
@@ -41,7 +43,8 @@ impl Gateway {
         let mut given = request.arguments.unwrap_or_default();
         let reason = take_reason(&mut given, &mut call);
         let intent = intent(tool, &request.name, &given);
-        let admitted = self.admit(tool, &request.name, &call).and_then(|tool| reason.map(|()| tool));
+        let admitted =
+            self.admit(tool, &request.name, &call).and_then(|tool| reason.map(|()| tool));
         let (trace_id, progress) = (call.trace_id(), watch_progress(&mut call, context));
 
         let performed = self.service.perform(call, intent, |service, call| async move {
@@ -68,8 +71,9 @@ impl Gateway {
         name: &str,
         call: &Call,
     ) -> Result<&'static Registered> {
-        let refuse =
-            |why: &str| Error::new(Code::ToolUnavailable, format!("The tool {} {why}.", plain(name, 64)));
+        let refuse = |why: &str| {
+            Error::new(Code::ToolUnavailable, format!("The tool {} {why}.", plain(name, 64)))
+        };
         let tool = tool.ok_or_else(|| refuse("does not exist"))?;
         if let Some(why) = self.why_off(tool) {
             return Err(refuse(why));
@@ -85,7 +89,8 @@ async fn answer(
     given: JsonObject,
 ) -> Result<CallToolResult> {
     let work = tool.run(service, call, given);
-    let mut answer = if tool.about.writes { work.await? } else { call.unless_cancelled(work).await? };
+    let mut answer =
+        if tool.about.writes { work.await? } else { call.unless_cancelled(work).await? };
     if let Some(account) = answer.account.take()
         && !service.record(call, account).await
     {
@@ -95,7 +100,9 @@ async fn answer(
 }
 
 /// Clients pass on only one of the two forms, so each is complete.
-fn render(Answer { mut output, warnings, next_actions, mut text, .. }: Answer<Value>) -> CallToolResult {
+fn render(
+    Answer { mut output, warnings, next_actions, mut text, .. }: Answer<Value>,
+) -> CallToolResult {
     for (name, lines) in [("warnings", warnings), ("next_actions", next_actions)] {
         if let Some(members) = output.as_object_mut().filter(|_| !lines.is_empty()) {
             text = text.map(|text| format!("{text}\n{name}: {}", lines.join(" ")));
@@ -116,7 +123,9 @@ fn take_reason(given: &mut JsonObject, call: &mut Call) -> Result<()> {
     };
     call.reason = Some(plain(&text, MAX_REASON_CHARS)).filter(|reason| !reason.trim().is_empty());
     if text.trim().chars().count() > MAX_REASON_CHARS {
-        return Err(Error::invalid(format!("`reason` must be at most {MAX_REASON_CHARS} characters.")));
+        return Err(Error::invalid(format!(
+            "`reason` must be at most {MAX_REASON_CHARS} characters."
+        )));
     }
     Ok(())
 }
@@ -133,7 +142,12 @@ fn intent(tool: Option<&Registered>, name: &str, given: &JsonObject) -> Intent {
     } else {
         given.clone().into()
     };
-    Intent { to, store_id: arguments::id(given, "store_id"), sku: arguments::id(given, "sku"), arguments }
+    Intent {
+        to,
+        store_id: arguments::id(given, "store_id"),
+        sku: arguments::id(given, "sku"),
+        arguments,
+    }
 }
 
 /// Passes progress on, if the client asked for it, for as long as the future is polled.
@@ -150,8 +164,8 @@ fn watch_progress<'a>(
         if let Some((token, mut receiver)) = watched {
             while receiver.changed().await.is_ok() {
                 let (done, total) = *receiver.borrow_and_update();
-                let progress =
-                    ProgressNotificationParam::new(token.clone(), done as f64).with_total(total as f64);
+                let progress = ProgressNotificationParam::new(token.clone(), done as f64)
+                    .with_total(total as f64);
                 let _ = Box::pin(context.peer.notify_progress(progress)).await;
                 tokio::time::sleep(PROGRESS_EVERY).await;
             }

@@ -20,7 +20,8 @@ use rmcp::{
         CacheScope, CallToolRequestParams, CallToolResponse, CompleteRequestParams, CompleteResult,
         GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
         ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+        ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
+        ServerConfig,
     },
     service::RequestContext,
 };
@@ -61,17 +62,31 @@ impl Gateway {
     }
 
     fn caller(&self, context: &RequestContext<RoleServer>) -> Result<Arc<Caller>, ErrorData> {
-        let authenticated =
-            context.extensions.get::<::http::request::Parts>().and_then(|parts| parts.extensions.get());
+        let authenticated = context
+            .extensions
+            .get::<::http::request::Parts>()
+            .and_then(|parts| parts.extensions.get());
         let caller = authenticated.or(self.sole_caller.as_ref()).cloned();
         caller.ok_or_else(|| ErrorData::invalid_request("The caller is not authenticated.", None))
     }
 
-    fn begin(&self, context: &RequestContext<RoleServer>, action: &'static str) -> Result<Call, ErrorData> {
-        let header =
-            || context.extensions.get::<::http::request::Parts>()?.headers.get("traceparent")?.to_str().ok();
+    fn begin(
+        &self,
+        context: &RequestContext<RoleServer>,
+        action: &'static str,
+    ) -> Result<Call, ErrorData> {
+        let header = || {
+            context
+                .extensions
+                .get::<::http::request::Parts>()?
+                .headers
+                .get("traceparent")?
+                .to_str()
+                .ok()
+        };
         let mut call = self.service.call(self.caller(context)?, action);
-        (call.request_id, call.cancel) = (Some(plain(&context.id.to_string(), 128)), context.ct.clone());
+        (call.request_id, call.cancel) =
+            (Some(plain(&context.id.to_string(), 128)), context.ct.clone());
         Ok(call.continuing(context.meta.get_traceparent().or_else(header)))
     }
 
@@ -96,7 +111,8 @@ impl Gateway {
 impl ServerHandler for Gateway {
     fn get_info(&self) -> ServerConfig {
         let identity = Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
-        let capabilities = ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
+        let capabilities =
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
         ServerConfig::new(capabilities.enable_completions().build())
             .with_server_info(identity.with_title("Korral StoreLink"))
             .with_instructions(INSTRUCTIONS)
@@ -112,8 +128,10 @@ impl ServerHandler for Gateway {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let caller = self.caller(&context)?;
-        let tools =
-            tools::ALL.iter().filter(|tool| self.offers(tool, &caller)).map(|tool| tool.definition().clone());
+        let tools = tools::ALL
+            .iter()
+            .filter(|tool| self.offers(tool, &caller))
+            .map(|tool| tool.definition().clone());
         listing!(ListToolsResult, tools)
     }
 
@@ -135,7 +153,10 @@ impl ServerHandler for Gateway {
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         let caller = self.caller(&context)?;
-        listing!(ListResourcesResult, self.resources(&caller).filter_map(resources::Resource::fixed))
+        listing!(
+            ListResourcesResult,
+            self.resources(&caller).filter_map(resources::Resource::fixed)
+        )
     }
 
     async fn list_resource_templates(

@@ -43,7 +43,9 @@ pub const SKU: Parameter = Parameter {
 pub const CATEGORY: Parameter = Parameter {
     name: "category",
     description: "A category of the buyers' product list, such as Dairy.",
-    check: |service, call, text| service.assortment_with(call, Some(&plain(text, MAX_CHARS))).map(drop),
+    check: |service, call, text| {
+        service.assortment_with(call, Some(&plain(text, MAX_CHARS))).map(drop)
+    },
     complete: |service, call, typed| categories(service, call, typed).boxed(),
 };
 
@@ -69,7 +71,9 @@ pub struct Given(BTreeMap<&'static str, String>);
 impl Given {
     /// A blank value is as if absent.
     pub fn add(&mut self, name: &'static str, value: &str) {
-        self.0.extend(Some(value.trim()).filter(|value| !value.is_empty()).map(|value| (name, value.into())));
+        self.0.extend(
+            Some(value.trim()).filter(|value| !value.is_empty()).map(|value| (name, value.into())),
+        );
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -77,7 +81,10 @@ impl Given {
     }
 
     pub fn get<T: FromStr<Err: Display>>(&self, Parameter { name, .. }: &Parameter) -> Result<T> {
-        parse(name, self.text(name).ok_or_else(|| Error::invalid(format!("`{name}` is required.")))?)
+        parse(
+            name,
+            self.text(name).ok_or_else(|| Error::invalid(format!("`{name}` is required.")))?,
+        )
     }
 
     pub fn check(&self, parameter: &Parameter, service: &Service, call: &Call) -> Result<()> {
@@ -94,13 +101,25 @@ async fn stores(service: &Service, call: &Call, typed: &str) -> Result<Vec<Strin
     let mut ids = service.stores_of(call).await;
     ids.retain(|id| fold(id.as_str()).starts_with(&fold(typed)));
     if ids.is_empty() {
-        ids.extend(service.list_stores(call, Some(typed)).await?.stores.iter().map(|store| store.id.clone()));
+        ids.extend(
+            service
+                .list_stores(call, Some(typed))
+                .await?
+                .stores
+                .iter()
+                .map(|store| store.id.clone()),
+        );
     }
     Ok(ids.iter().map(ToString::to_string).collect())
 }
 
 async fn skus(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {
-    Ok(service.assortment(call)?.search(typed, None).iter().map(|product| product.sku.to_string()).collect())
+    Ok(service
+        .assortment(call)?
+        .search(typed, None)
+        .iter()
+        .map(|product| product.sku.to_string())
+        .collect())
 }
 
 async fn categories(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {

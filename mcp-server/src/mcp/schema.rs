@@ -8,7 +8,8 @@ pub const REASON: &str = "reason";
 pub const MAX_REASON_CHARS: usize = 1000;
 
 pub fn input<T: JsonSchema>() -> JsonObject {
-    let mut schema = generate::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(close)));
+    let mut schema =
+        generate::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(close)));
     if let Value::Object(properties) = schema.entry("properties").or_insert_with(|| json!({})) {
         let description = "Why, in a sentence, for the buyer's audit trail. Always give it.";
         properties.insert(REASON.into(), json!({"description": description, "type": "string"}));

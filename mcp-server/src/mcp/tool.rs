@@ -88,7 +88,13 @@ pub struct Answer<T> {
 
 impl<T> Answer<T> {
     pub fn new(output: T, account: impl Into<Option<Account>>) -> Self {
-        Self { output, warnings: Vec::new(), next_actions: Vec::new(), account: account.into(), text: None }
+        Self {
+            output,
+            warnings: Vec::new(),
+            next_actions: Vec::new(),
+            account: account.into(),
+            text: None,
+        }
     }
 
     pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
@@ -102,8 +108,12 @@ impl<T> Answer<T> {
     }
 }
 
-type Run =
-    for<'a> fn(&'a Service, &'a Call, JsonObject, &'a JsonObject) -> BoxFuture<'a, Result<Answer<Value>>>;
+type Run = for<'a> fn(
+    &'a Service,
+    &'a Call,
+    JsonObject,
+    &'a JsonObject,
+) -> BoxFuture<'a, Result<Answer<Value>>>;
 
 /// A tool with its types erased.
 pub struct Registered {
@@ -136,7 +146,12 @@ impl Registered {
         })
     }
 
-    pub async fn run(&self, service: &Service, call: &Call, arguments: JsonObject) -> Result<Answer<Value>> {
+    pub async fn run(
+        &self,
+        service: &Service,
+        call: &Call,
+        arguments: JsonObject,
+    ) -> Result<Answer<Value>> {
         (self.run)(service, call, arguments, &self.definition().input_schema).await
     }
 }
@@ -149,7 +164,8 @@ async fn run<T: Tool>(
 ) -> Result<Answer<Value>> {
     let Answer { output, warnings, next_actions, account, text } =
         T::run(service, call, arguments::parse(given, schema)?).await?;
-    let output = serde_json::to_value(output)
-        .map_err(|cause| Error::new(Code::Internal, "The answer could not be written.").caused_by(&cause))?;
+    let output = serde_json::to_value(output).map_err(|cause| {
+        Error::new(Code::Internal, "The answer could not be written.").caused_by(&cause)
+    })?;
     Ok(Answer { output, warnings, next_actions, account, text })
 }

@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use futures::{StreamExt, stream};
 use jiff::{Timestamp, civil::Date};
 
-use super::{Call, OrderFilter, OrderPage, Pause, Service, StepFilter, StepPage, call::went_on_without};
+use super::{
+    Call, OrderFilter, OrderPage, Pause, Service, StepFilter, StepPage, call::went_on_without,
+};
 use crate::{
     domain::{
         caller::{Caller, Scope},
@@ -76,8 +78,13 @@ impl Service {
     pub async fn failed_steps(&self, caller: &Caller, interest: Interest) -> Result<StepPage> {
         let Interest { between, stores, sku } = interest;
         let failed = StepFilter { only_failed: true, newest_first: true, ..StepFilter::default() };
-        self.steps(caller, StepFilter { between: Some(between), stores, sku, ..failed }, None, DIGEST_ROWS)
-            .await
+        self.steps(
+            caller,
+            StepFilter { between: Some(between), stores, sku, ..failed },
+            None,
+            DIGEST_ROWS,
+        )
+        .await
     }
 
     /// The digest without `not_done`, which takes the right to read the audit trail.
@@ -89,8 +96,9 @@ impl Service {
         let mut ordered = self.orders(caller, sent, None, DIGEST_ROWS).await?;
         ordered.orders.retain(|order| order.order_id.is_some());
         let mut expired = self.orders(caller, with_status("expired"), None, DIGEST_ROWS).await?;
-        expired.next =
-            expired.next.filter(|_| expired.orders.iter().all(|order| order.expires_at() >= between.0));
+        expired.next = expired
+            .next
+            .filter(|_| expired.orders.iter().all(|order| order.expires_at() >= between.0));
         expired.orders.retain(|order| (between.0..between.1).contains(&order.expires_at()));
         Ok(Digest {
             pause: self.ledger.pause().await?,
@@ -130,7 +138,8 @@ impl Service {
 
     /// The caller's stores, with their names if StoreLink gives them in a moment.
     pub async fn glance_at_stores(&self, call: &Call) -> Vec<(StoreId, Option<String>)> {
-        let listed = self.storelink.stores(&call.errand.at_a_glance()).await.map_err(went_on_without);
+        let listed =
+            self.storelink.stores(&call.errand.at_a_glance()).await.map_err(went_on_without);
         let listed = listed.unwrap_or_default();
         let mut names: HashMap<_, _> =
             listed.iter().map(|store| (store.id.clone(), store.name.clone())).collect();

@@ -87,7 +87,8 @@ impl Call {
     }
 
     pub(super) fn step(&self, account: Account) -> Step {
-        let why = self.reason.as_ref().map(|reason| format!("Why: \"{reason}\".")).unwrap_or_default();
+        let why =
+            self.reason.as_ref().map(|reason| format!("Why: \"{reason}\".")).unwrap_or_default();
         let sentences = [account.did, why, account.result];
         Step {
             number: None,
@@ -100,7 +101,11 @@ impl Call {
             store_id: account.store_id,
             sku: account.sku,
             reference: account.reference,
-            text: sentences.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" "),
+            text: sentences
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .collect::<Vec<_>>()
+                .join(" "),
         }
     }
 
@@ -143,12 +148,18 @@ impl Service {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let span = call_span(&call.errand.trace, call.request_id.as_deref(), call.action, call.caller.name());
+        let span = call_span(
+            &call.errand.trace,
+            call.request_id.as_deref(),
+            call.action,
+            call.caller.name(),
+        );
         let (service, work) = (self.clone(), work(self.clone(), call.clone()).boxed());
         let task = async move {
             let started = Instant::now();
             Event::CallStarted { arguments: &intent.arguments }.emit();
-            let result = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(crashed()));
+            let result =
+                AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| Err(crashed()));
             let duration_ms = started.elapsed().as_micros() as f64 / 1000.0;
             match &result {
                 Ok(_) => Event::CallFinished { duration_ms }.emit(),
@@ -160,7 +171,8 @@ impl Service {
                 }
             }
             let outcome = result.as_ref().map_or_else(|error| error.code().as_str(), |_| "ok");
-            metrics::counter!("mcp_calls_total", "tool" => call.action, "outcome" => outcome).increment(1);
+            metrics::counter!("mcp_calls_total", "tool" => call.action, "outcome" => outcome)
+                .increment(1);
             metrics::histogram!("mcp_server_operation_duration_seconds", "tool" => call.action)
                 .record(started.elapsed());
             export_span(
@@ -177,8 +189,12 @@ impl Service {
     /// Stores and publishes a step. `false` if the ledger is down, and only the audit stream has it.
     pub async fn record(&self, call: &Call, account: Account) -> bool {
         let mut step = call.step(account);
-        step.number =
-            self.ledger.if_up(self.ledger.add_step(step.clone())).await.map_err(went_on_without).ok();
+        step.number = self
+            .ledger
+            .if_up(self.ledger.add_step(step.clone()))
+            .await
+            .map_err(went_on_without)
+            .ok();
         let stored = step.number.is_some();
         call.publish(step);
         stored
@@ -204,22 +220,36 @@ impl Service {
         }
         let mut did = format!("Tried to {}", intent.to);
         if let Some(sku) = &intent.sku {
-            did += &format!(" of {}", product_label(sku, self.product_name_if_known(sku).await.as_deref()));
+            did += &format!(
+                " of {}",
+                product_label(sku, self.product_name_if_known(sku).await.as_deref())
+            );
         }
         if let Some(id) = &intent.store_id {
             let store = self.storelink.store_if_known(id).await.filter(|_| call.caller.sees(id));
-            did +=
-                &format!(" for {}", store_label(id, store.as_ref().and_then(|store| store.name.as_deref())));
+            did += &format!(
+                " for {}",
+                store_label(id, store.as_ref().and_then(|store| store.name.as_deref()))
+            );
         }
-        let account = Account::new(did + ", but this step could not be completed.", error.for_buyer());
-        self.record(call, account.with_outcome(FAILED).about(intent.store_id.as_ref(), intent.sku.as_ref()))
-            .await;
+        let account =
+            Account::new(did + ", but this step could not be completed.", error.for_buyer());
+        self.record(
+            call,
+            account.with_outcome(FAILED).about(intent.store_id.as_ref(), intent.sku.as_ref()),
+        )
+        .await;
     }
 }
 
 /// Traces a failure that does not fail the call.
 pub(super) fn went_on_without(error: Error) -> Error {
-    Event::PartFailed { code: error.code().as_str(), leg: error.leg(), error: error.for_engineer() }.emit();
+    Event::PartFailed {
+        code: error.code().as_str(),
+        leg: error.leg(),
+        error: error.for_engineer(),
+    }
+    .emit();
     error
 }
 

@@ -37,7 +37,8 @@ pub struct Product {
 
 impl Product {
     pub fn warning(&self) -> Option<String> {
-        let missing = if self.item.is_some() { "The supplier's terms" } else { "The product's details" };
+        let missing =
+            if self.item.is_some() { "The supplier's terms" } else { "The product's details" };
         self.problem.as_ref().map(|problem| format!("{missing} are unknown. {problem}"))
     }
 }
@@ -54,7 +55,8 @@ impl Service {
                 Ok(stores) => stores,
                 Err(error) if query.is_some() => return Err(error),
                 Err(error) => {
-                    warnings.push(format!("The stores' names are unknown. {}", went_on_without(error)));
+                    warnings
+                        .push(format!("The stores' names are unknown. {}", went_on_without(error)));
                     Arc::default()
                 }
             },
@@ -63,10 +65,15 @@ impl Service {
         let matches = |store: &Arc<Store>| {
             let text = [&store.name, &store.city, &store.region]
                 .map(|part| fold(part.as_deref().unwrap_or_default()));
-            let found = |word| fold(store.id.as_str()) == word || text.iter().any(|part| part.contains(word));
+            let found = |word| {
+                fold(store.id.as_str()) == word || text.iter().any(|part| part.contains(word))
+            };
             words.split_whitespace().all(found)
         };
-        Ok(StoreList { stores: describe(ids, &described).into_iter().filter(matches).collect(), warnings })
+        Ok(StoreList {
+            stores: describe(ids, &described).into_iter().filter(matches).collect(),
+            warnings,
+        })
     }
 
     /// Fails if StoreLink cannot describe the product. `via` is the store whose key to prefer.
@@ -98,7 +105,8 @@ impl Service {
         let assortment = self.assortment(call)?;
         match category {
             Some(category) if assortment.in_category(category).next().is_none() => {
-                let known = assortment.categories().into_iter().take(60).collect::<Vec<_>>().join(", ");
+                let known =
+                    assortment.categories().into_iter().take(60).collect::<Vec<_>>().join(", ");
                 Err(Error::invalid(format!(
                     "The product list has no `category` \"{category}\". It has: {known}."
                 )))
@@ -109,7 +117,12 @@ impl Service {
 
     /// The caller's stores that we hold a key for. Makes no request.
     pub async fn stores_of(&self, call: &Call) -> Vec<StoreId> {
-        self.storelink.keyed_stores().await.into_iter().filter(|store| call.caller.sees(store)).collect()
+        self.storelink
+            .keyed_stores()
+            .await
+            .into_iter()
+            .filter(|store| call.caller.sees(store))
+            .collect()
     }
 
     /// Refuses, before any request, a caller without the scope or the store, and a store without a key.
@@ -119,7 +132,12 @@ impl Service {
         self.storelink.require_key(store).await
     }
 
-    pub(super) async fn product_or_less(&self, errand: &Errand, sku: &Sku, via: Option<&StoreId>) -> Product {
+    pub(super) async fn product_or_less(
+        &self,
+        errand: &Errand,
+        sku: &Sku,
+        via: Option<&StoreId>,
+    ) -> Product {
         self.complete_product(errand, sku, self.storelink.item(errand, sku, via).await, via).await
     }
 
@@ -160,8 +178,12 @@ impl Service {
                 .or_else(|| Some(listed?.category.as_deref()?.into())),
             terms: Terms {
                 lead_time_days: supplier.as_ref().and_then(|supplier| supplier.lead_time_days),
-                min_order_quantity: supplier.as_ref().and_then(|supplier| supplier.min_order_quantity),
-                case_pack: listed.and_then(|listed| listed.case_pack).or_else(|| item.as_ref()?.case_pack),
+                min_order_quantity: supplier
+                    .as_ref()
+                    .and_then(|supplier| supplier.min_order_quantity),
+                case_pack: listed
+                    .and_then(|listed| listed.case_pack)
+                    .or_else(|| item.as_ref()?.case_pack),
                 shelf_life_days: (listed.and_then(|listed| listed.shelf_life_days))
                     .or_else(|| item.as_ref()?.shelf_life_days),
                 reorder_point: listed.and_then(|listed| listed.reorder_point),
@@ -176,7 +198,9 @@ impl Service {
 fn describe(ids: Vec<StoreId>, described: &[Arc<Store>]) -> Vec<Arc<Store>> {
     let by_id: HashMap<&StoreId, _> = described.iter().map(|store| (&store.id, store)).collect();
     let store = |id: StoreId| {
-        by_id.get(&id).map_or_else(|| Arc::new(Store::unnamed(id.clone())), |store| Arc::clone(store))
+        by_id
+            .get(&id)
+            .map_or_else(|| Arc::new(Store::unnamed(id.clone())), |store| Arc::clone(store))
     };
     ids.into_iter().map(store).collect()
 }

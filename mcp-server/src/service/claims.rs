@@ -35,7 +35,10 @@ impl Service {
         if let Some(wanted) = filter.supplier.as_deref().map(|supplier| fold(supplier.trim())) {
             claims.retain(|claim| {
                 claim.supplier_id.as_ref().is_some_and(|id| fold(id.as_str()) == wanted)
-                    || claim.supplier_name.as_deref().is_some_and(|name| fold(name).contains(&wanted))
+                    || claim
+                        .supplier_name
+                        .as_deref()
+                        .is_some_and(|name| fold(name).contains(&wanted))
             });
         }
         claims.sort_by_cached_key(|claim| (fold(&claim.supplier()), claim.supplier_id.clone()));
@@ -52,40 +55,64 @@ impl Service {
         write_off: bool,
     ) -> Result<Claim> {
         let note = text::note(note);
-        let intent =
-            Intent { arguments: serde_json::json!({"claim": id}), ..Intent::to(format!("close claim {id}")) };
-        self.perform(self.call(Arc::clone(person), "close_claim"), intent, async move |service, call| {
-            call.caller.require(Scope::OrdersApprove)?;
-            service.require_writable()?;
-            let mut transaction = service.ledger.begin().await?;
-            // Another store's claim is as good as unknown.
-            let claim = transaction.claim(id).await?.filter(|claim| call.caller.sees(&claim.shelf.store_id));
-            let claim =
-                claim.ok_or_else(|| Error::new(Code::NotFound, format!("There is no claim {id}.")))?;
-            if let Some(Closing { by, .. }) = &claim.closed {
-                return Err(Error::new(Code::WrongState, format!("Claim {id} was already closed by {by}.")));
-            }
-            let closing = Closing { by: call.caller.name().into(), at: Timestamp::now(), note };
-            transaction.close_claim(id, &closing).await?;
-            let did =
-                format!("{} closed claim {id} ({}). {}", closing.by, claim.supplier(), claim.sentence());
-            let mut result =
-                Vec::from_iter(closing.note.as_ref().map(|note| format!("Their note: \"{note}\".")));
-            if let Some(reference) =
-                claim.discrepancy.reference.as_ref().filter(|_| write_off && claim.still_owed().is_some())
-            {
-                transaction.lock_shelf(&claim.shelf.store_id, &claim.shelf.sku).await?;
-                let mut order = transaction.order(reference).await?;
-                order.write_off(&closing.by, closing.at);
-                transaction.update(&order).await?;
-                result.push(format!("The remaining {} no longer count as on order.", order.outstanding()));
-            }
-            let mut account = Account::new(did, result.join(" "))
-                .about(Some(&claim.shelf.store_id), Some(&claim.shelf.sku));
-            account.reference.clone_from(&claim.discrepancy.reference);
-            service.commit_with_step(transaction, &call, account).await?;
-            Ok(Claim { closed: Some(closing), ..claim })
-        })
+        let intent = Intent {
+            arguments: serde_json::json!({"claim": id}),
+            ..Intent::to(format!("close claim {id}"))
+        };
+        self.perform(
+            self.call(Arc::clone(person), "close_claim"),
+            intent,
+            async move |service, call| {
+                call.caller.require(Scope::OrdersApprove)?;
+                service.require_writable()?;
+                let mut transaction = service.ledger.begin().await?;
+                // Another store's claim is as good as unknown.
+                let claim = transaction
+                    .claim(id)
+                    .await?
+                    .filter(|claim| call.caller.sees(&claim.shelf.store_id));
+                let claim = claim.ok_or_else(|| {
+                    Error::new(Code::NotFound, format!("There is no claim {id}."))
+                })?;
+                if let Some(Closing { by, .. }) = &claim.closed {
+                    return Err(Error::new(
+                        Code::WrongState,
+                        format!("Claim {id} was already closed by {by}."),
+                    ));
+                }
+                let closing = Closing { by: call.caller.name().into(), at: Timestamp::now(), note };
+                transaction.close_claim(id, &closing).await?;
+                let did = format!(
+                    "{} closed claim {id} ({}). {}",
+                    closing.by,
+                    claim.supplier(),
+                    claim.sentence()
+                );
+                let mut result = Vec::from_iter(
+                    closing.note.as_ref().map(|note| format!("Their note: \"{note}\".")),
+                );
+                if let Some(reference) = claim
+                    .discrepancy
+                    .reference
+                    .as_ref()
+                    .filter(|_| write_off && claim.still_owed().is_some())
+                {
+                    transaction.lock_shelf(&claim.shelf.store_id, &claim.shelf.sku).await?;
+                    let mut order = transaction.order(reference).await?;
+                    order.write_off(&closing.by, closing.at);
+                    transaction.update(&order).await?;
+                    result.push(format!(
+                        "The remaining {} no longer count as on order.",
+                        order.outstanding()
+                    ));
+                }
+                let mut account = Account::new(did, result.join(" "))
+                    .about(Some(&claim.shelf.store_id), Some(&claim.shelf.sku));
+                account.reference.clone_from(&claim.discrepancy.reference);
+                service.commit_with_step(transaction, &call, account).await?;
+                Ok(Claim { closed: Some(closing), ..claim })
+            },
+        )
         .await
     }
 }

@@ -79,7 +79,12 @@ impl Deref for Service {
 }
 
 impl Service {
-    pub fn new(rules: Rules, storelink: StoreLink, ledger: Ledger, assortment: Option<Assortment>) -> Self {
+    pub fn new(
+        rules: Rules,
+        storelink: StoreLink,
+        ledger: Ledger,
+        assortment: Option<Assortment>,
+    ) -> Self {
         Self(Arc::new(Parts {
             rules,
             storelink,

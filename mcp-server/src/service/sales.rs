@@ -49,10 +49,14 @@ pub struct Sales {
 
 pub fn histories() -> Histories {
     const ENTRY_BYTES: usize = 400;
-    let weigh =
-        |_: &_, kept: &Kept| (ENTRY_BYTES + kept.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32;
+    let weigh = |_: &_, kept: &Kept| {
+        (ENTRY_BYTES + kept.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32
+    };
     let kept = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
-    Histories { kept: kept.time_to_live(KEEP_HISTORY.unsigned_abs()).build(), cap: RowCap::default() }
+    Histories {
+        kept: kept.time_to_live(KEEP_HISTORY.unsigned_abs()).build(),
+        cap: RowCap::default(),
+    }
 }
 
 impl Service {
@@ -64,10 +68,13 @@ impl Service {
         now: Timestamp,
     ) -> Result<Sales> {
         let key = (store.clone(), sku.clone());
-        let Some(kept) = self.histories.kept.get(&key).await.filter(|kept| now < kept.good_until) else {
+        let Some(kept) = self.histories.kept.get(&key).await.filter(|kept| now < kept.good_until)
+        else {
             return Box::pin(self.first_sales(errand, key, now)).await;
         };
-        let Some(history) = kept.history else { return self.day_of_sales(errand, store, sku, now).await };
+        let Some(history) = kept.history else {
+            return self.day_of_sales(errand, store, sku, now).await;
+        };
         let since = whole_hour(history.until().min(now) - REREAD);
         let rows = self.storelink.sales(errand, store, sku, since).await?;
         if self.histories.cap.may_have_cut(&rows, now) {
@@ -89,19 +96,29 @@ impl Service {
 
     fn whole_day(&self, rows: &[Sale], now: Timestamp) -> Result<Sales> {
         if self.histories.cap.has_cut(rows) {
-            let happened =
-                format!("StoreLink gives only {} till rows at once, which is less than a day's.", rows.len());
+            let happened = format!(
+                "StoreLink gives only {} till rows at once, which is less than a day's.",
+                rows.len()
+            );
             return Err(Error::new(Code::BadReply, happened).on_storelink_leg());
         }
         Ok(Sales::new(rows, None, now))
     }
 
-    async fn first_sales(&self, errand: &Errand, key: (StoreId, Sku), now: Timestamp) -> Result<Sales> {
+    async fn first_sales(
+        &self,
+        errand: &Errand,
+        key: (StoreId, Sku),
+        now: Timestamp,
+    ) -> Result<Sales> {
         let (store, sku) = &key;
         let since = now - DAY * HISTORY_DAYS as i32;
-        let rows = match self.storelink.sales(&errand.with_half_the_time(), store, sku, since).await {
+        let rows = match self.storelink.sales(&errand.with_half_the_time(), store, sku, since).await
+        {
             Ok(rows) => rows,
-            Err(error) if matches!(error.code(), Code::KeyRefused | Code::NotFound | Code::Busy) => {
+            Err(error)
+                if matches!(error.code(), Code::KeyRefused | Code::NotFound | Code::Busy) =>
+            {
                 return Err(error);
             }
             Err(error) => {
@@ -115,11 +132,14 @@ impl Service {
                 return Ok(sales);
             }
         };
-        let whole = Sales::new(&rows, Some(Arc::new(HourlySales::from_sales(since, now, &rows))), now);
+        let whole =
+            Sales::new(&rows, Some(Arc::new(HourlySales::from_sales(since, now, &rows))), now);
         let (mut sales, mut keep_for) = (whole, KEEP_HISTORY);
         if self.histories.cap.may_have_cut(&rows, now) {
             let day = self.storelink.sales(errand, store, sku, now - DAY).await?;
-            let count = |rows: &[Sale]| rows.iter().filter(|row| (now - DAY..now).contains(&row.at)).count();
+            let count = |rows: &[Sale]| {
+                rows.iter().filter(|row| (now - DAY..now).contains(&row.at)).count()
+            };
             if count(&day) > count(&rows) {
                 self.histories.cap.found.store(rows.len(), Relaxed);
                 (sales, keep_for) = (self.whole_day(&day, now)?, KEEP_REFUSAL);
@@ -136,8 +156,11 @@ impl Service {
 impl Sales {
     fn new(rows: &[Sale], history: Option<Arc<HourlySales>>, now: Timestamp) -> Self {
         let (since, until) = (now - DAY, Timestamp::now() + CLOCK_SKEW);
-        let last_24h: Units =
-            rows.iter().filter(|row| (since..=until).contains(&row.at)).map(|row| row.quantity).sum();
+        let last_24h: Units = rows
+            .iter()
+            .filter(|row| (since..=until).contains(&row.at))
+            .map(|row| row.quantity)
+            .sum();
         let future = rows.iter().filter(|row| row.at > until).count();
         let warning = (future > 0).then(|| {
             format!("Till rows dated in the future were left out ({future}). A till's clock may be wrong.")

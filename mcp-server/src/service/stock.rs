@@ -20,7 +20,8 @@ use crate::{
     storelink::{Errand, Inventory},
 };
 
-const LEDGER_DOWN: &str = "The gateway's record of orders cannot be reached, so what is on order is unknown.";
+const LEDGER_DOWN: &str =
+    "The gateway's record of orders cannot be reached, so what is on order is unknown.";
 
 /// The figures that callers were just shown, kept as the record of why they order. Never served as stock.
 pub type LastSeen = Cache<(StoreId, Sku), Figures>;
@@ -56,7 +57,10 @@ impl Reading {
             now: self.figures.at,
             zone: &self.zone,
             on_hand: self.figures.on_hand,
-            received_not_booked: self.cover.as_ref().map_or(Units::ZERO, |cover| cover.received_not_booked),
+            received_not_booked: self
+                .cover
+                .as_ref()
+                .map_or(Units::ZERO, |cover| cover.received_not_booked),
             counted_at: self.counted_at,
             sold_last_24h: self.figures.sold_last_24h,
             history: self.history.as_deref(),
@@ -81,13 +85,17 @@ impl Stock {
         warnings.append(&mut outlook.warnings);
         warnings.extend(reading.product.warning());
         warnings.extend(
-            reading.cover.as_ref().map_or_else(|| vec![LEDGER_DOWN.into()], |cover| cover.warnings.clone()),
+            reading
+                .cover
+                .as_ref()
+                .map_or_else(|| vec![LEDGER_DOWN.into()], |cover| cover.warnings.clone()),
         );
         Self { risk: planning.risk(reading.demand_gap()), reading, outlook, warnings }
     }
 
     pub fn account(&self) -> Account {
-        let (shelf, Figures { on_hand, sold_last_24h, .. }) = (self.reading.shelf(), self.reading.figures);
+        let (shelf, Figures { on_hand, sold_last_24h, .. }) =
+            (self.reading.shelf(), self.reading.figures);
         let on_order = match &self.reading.cover {
             Some(cover) if cover.on_order == Units::ZERO => String::new(),
             Some(cover) => format!(", with {} on order", cover.on_order),
@@ -111,7 +119,9 @@ impl Service {
             self.read_shelf(errand, store_id, sku),
             self.store_or_less(&side, store_id),
             self.product_or_less(&side, sku, Some(store_id)),
-            async { Some(self.cover(&side, self.unfinished_orders(sku, Some(store_id)).await?).await) },
+            async {
+                Some(self.cover(&side, self.unfinished_orders(sku, Some(store_id)).await?).await)
+            },
         );
         let mut stock = self.assess(till?, store, sku, Arc::new(product), orders);
         stock.warnings.extend(self.keys_warning());
@@ -120,7 +130,12 @@ impl Service {
     }
 
     /// The two requests that a shelf costs, made together.
-    pub(super) async fn read_shelf(&self, errand: &Errand, store: &StoreId, sku: &Sku) -> Result<ShelfRead> {
+    pub(super) async fn read_shelf(
+        &self,
+        errand: &Errand,
+        store: &StoreId,
+        sku: &Sku,
+    ) -> Result<ShelfRead> {
         let now = Timestamp::now();
         let mut inventory = pin!(self.storelink.inventory(errand, store, sku));
         let mut sales = pin!(self.sales(errand, store, sku, now));
@@ -155,8 +170,16 @@ impl Service {
     }
 
     /// `None` when the ledger is down.
-    pub(super) async fn unfinished_orders(&self, sku: &Sku, store: Option<&StoreId>) -> Option<Vec<Order>> {
-        self.ledger.if_up(self.ledger.unfinished_orders(sku, store)).await.map_err(went_on_without).ok()
+    pub(super) async fn unfinished_orders(
+        &self,
+        sku: &Sku,
+        store: Option<&StoreId>,
+    ) -> Option<Vec<Order>> {
+        self.ledger
+            .if_up(self.ledger.unfinished_orders(sku, store))
+            .await
+            .map_err(went_on_without)
+            .ok()
     }
 
     pub(super) async fn note_seen(&self, shelf: &Shelf, figures: Figures) {

@@ -32,9 +32,15 @@ impl Header {
             }
         }
         let best = candidates.into_iter().min_by_key(|header| {
-            (header.lacks(layout).len(), Reverse(header.columns.len()), header.line, Reverse(header.width))
+            (
+                header.lacks(layout).len(),
+                Reverse(header.columns.len()),
+                header.line,
+                Reverse(header.width),
+            )
         });
-        let missing = best.as_ref().map_or_else(|| layout.required.to_vec(), |header| header.lacks(layout));
+        let missing =
+            best.as_ref().map_or_else(|| layout.required.to_vec(), |header| header.lacks(layout));
         let header = best.filter(|_| missing.is_empty());
         let header = header.ok_or_else(|| SheetError::NoHeader { missing: missing.join(", ") })?;
         match header.columns.iter().find(|&&(name, at)| header.position(name) != Some(at)) {
@@ -49,12 +55,16 @@ impl Header {
 
     /// Whether the current record is this header again, as where two exports were pasted together.
     pub fn is_repeated_by(&self, records: &Records) -> bool {
-        self.columns.iter().all(|&(name, at)| records.cells.get(at).is_some_and(|cell| names(cell, name)))
+        self.columns
+            .iter()
+            .all(|&(name, at)| records.cells.get(at).is_some_and(|cell| names(cell, name)))
     }
 
     fn of(records: &Records, layout: &Layout) -> Self {
-        let known = |cell| layout.required.iter().chain(layout.optional).find(|name| names(cell, name));
-        let columns = records.cells.iter().enumerate().filter_map(|(at, cell)| Some((*known(cell)?, at)));
+        let known =
+            |cell| layout.required.iter().chain(layout.optional).find(|name| names(cell, name));
+        let columns =
+            records.cells.iter().enumerate().filter_map(|(at, cell)| Some((*known(cell)?, at)));
         Self {
             separator: records.separator,
             line: records.line,

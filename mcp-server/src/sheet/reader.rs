@@ -91,13 +91,16 @@ impl Sheet {
         let key = self.key.and_then(|at| cells.get(at));
         let label = key.into_iter().chain(cells).map(str::trim).find(|cell| !cell.is_empty());
         let label = label.unwrap_or_default().trim_end_matches(':');
-        TOTAL_LABELS.iter().any(|known| known.eq_ignore_ascii_case(label)) && !self.records.has_open_quote()
+        TOTAL_LABELS.iter().any(|known| known.eq_ignore_ascii_case(label))
+            && !self.records.has_open_quote()
     }
 
     fn checked_row(&self) -> Result<Row<'_>, Problem> {
         let row = Row { sheet: self };
         if self.records.has_open_quote() {
-            return Err(row.problem("a quotation mark is opened and not closed: close it or remove it"));
+            return Err(
+                row.problem("a quotation mark is opened and not closed: close it or remove it")
+            );
         }
         let (cells, width) = (&self.records.cells, self.header.width);
         if (width..cells.len()).filter_map(|at| cells.get(at)).any(|cell| !cell.trim().is_empty()) {
@@ -135,7 +138,8 @@ const NO_EVIDENCE: char = ' ';
 fn decode(source: impl Read, limit: u64) -> Result<Text, SheetError> {
     let mut source = source.take(limit.saturating_add(1));
     let mut bytes = Vec::new();
-    let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut source);
+    let mut decoder =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut source);
     decoder.read_to_end(&mut bytes).map_err(SheetError::Io)?;
     if source.limit() == 0 {
         return Err(SheetError::TooLarge { limit });
@@ -191,17 +195,21 @@ impl<'a> Row<'a> {
         let Some(at) = column.at.filter(|_| !text.is_empty()) else { return Ok(None) };
         match Reading::of(text) {
             Reading::Plain(value) | Reading::Marked(_, value) => Ok(Some(value)),
-            Reading::Invalid => {
-                Err(self
-                    .bad_cell(column, "is not a number up to a billion: write digits alone, such as 12.5"))
-            }
+            Reading::Invalid => Err(self.bad_cell(
+                column,
+                "is not a number up to a billion: write digits alone, such as 12.5",
+            )),
             Reading::Ambiguous { point, comma } => match self.sheet.decimal_mark(at) {
                 Some('.') => Ok(Some(point)),
                 Some(',') => Ok(Some(comma)),
-                Some(_) if self.sheet.header.separator == b',' && text.contains('.') => Ok(Some(point)),
+                Some(_) if self.sheet.header.separator == b',' && text.contains('.') => {
+                    Ok(Some(point))
+                }
                 _ => {
                     let whole = text.replace(['.', ','], "");
-                    let fix = format!("is ambiguous: write {whole} for thousands, or {text}0 for a decimal");
+                    let fix = format!(
+                        "is ambiguous: write {whole} for thousands, or {text}0 for a decimal"
+                    );
                     Err(self.bad_cell(column, fix))
                 }
             },

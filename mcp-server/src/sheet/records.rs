@@ -60,7 +60,8 @@ impl Records {
             }
             self.start = before.byte() as usize;
             // The parser skips empty lines, but reports the position from before them.
-            self.line = before.line() as usize + self.raw().iter().take_while(|&&b| b == b'\n').count();
+            self.line =
+                before.line() as usize + self.raw().iter().take_while(|&&b| b == b'\n').count();
             if self.cells.iter().any(|cell| !cell.trim().is_empty()) {
                 return true;
             }
@@ -73,7 +74,8 @@ impl Records {
 
     /// Whether a stray quotation mark has swallowed the lines after it, which the parser accepts silently.
     pub fn has_open_quote(&self) -> bool {
-        self.cells.as_slice().contains('\n') && self.raw().iter().filter(|&&b| b == b'"').count() % 2 == 1
+        self.cells.as_slice().contains('\n')
+            && self.raw().iter().filter(|&&b| b == b'"').count() % 2 == 1
     }
 
     pub fn text(&self) -> &[u8] {

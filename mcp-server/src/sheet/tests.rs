@@ -1,7 +1,8 @@
 use super::*;
 use crate::domain::ids::Sku;
 
-const LAYOUT: Layout = Layout { required: &["sku"], optional: &["unit_cost", "name"], max_bytes: 200 };
+const LAYOUT: Layout =
+    Layout { required: &["sku"], optional: &["unit_cost", "name"], max_bytes: 200 };
 
 /// Each row as `line sku cost`, or its problem.
 fn rows(file: impl AsRef<[u8]>) -> Vec<String> {
@@ -44,7 +45,9 @@ fn line_numbers_count_titles_blank_rows_and_line_breaks_in_cells() {
 
 #[test]
 fn numbers_read_with_either_decimal_mark_and_any_grouping() {
-    for text in ["1234.5", "1234,50", "1 234,5", "1\u{a0}234,5", "1.234,5", "1,234.5", "1'234.5", "+1234.5"] {
+    for text in
+        ["1234.5", "1234,50", "1 234,5", "1\u{a0}234,5", "1.234,5", "1,234.5", "1'234.5", "+1234.5"]
+    {
         assert_eq!(rows(format!("sku;unit_cost\n1;{text}")), ["2 1 1234.5"], "{text}");
     }
     assert_eq!(rows("sku;unit_cost\n1;\u{2212}0,250\n2;,5"), ["2 1 -0.25", "3 2 0.5"]);
@@ -58,8 +61,7 @@ fn a_number_that_reads_two_ways_follows_its_column_or_is_refused() {
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;0,5")[0], "2 1 1.234");
     assert_eq!(rows("sku;unit_cost\n1;1.234\n2;0,5")[0], "2 1 1234");
     assert_eq!(rows("sku,unit_cost\n1,1.234")[0], "2 1 1.234");
-    let refused =
-        "line 2: unit_cost \"1,234\" is ambiguous: write 1234 for thousands, or 1,2340 for a decimal";
+    let refused = "line 2: unit_cost \"1,234\" is ambiguous: write 1234 for thousands, or 1,2340 for a decimal";
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;7")[0], refused);
     assert_eq!(rows("sku,unit_cost\n1,\"1,234\"")[0], refused);
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;0,5\n3;0.5")[0], refused);
@@ -76,7 +78,9 @@ fn scientific_notation_is_read_unless_it_has_dropped_whole_digits() {
 
 #[test]
 fn an_id_that_was_formatted_as_a_number_is_refused() {
-    for id in ["8.85E+06", "8,85E+06", "9E+12", "8847291.0", "8594001021499,00", "8.847.291", "8 847 291"] {
+    for id in
+        ["8.85E+06", "8,85E+06", "9E+12", "8847291.0", "8594001021499,00", "8.847.291", "8 847 291"]
+    {
         assert!(rows(format!("sku;name\n{id};a"))[0].contains("was turned into a number"), "{id}");
     }
     for id in ["12E45", "12.345", "A1.0", "100-200"] {
@@ -101,15 +105,26 @@ fn rows_that_would_lose_data_are_problems() {
 fn a_file_that_cannot_be_read_is_refused_with_the_cause() {
     assert!(refusal("").starts_with("no header row names sku"));
     assert!(refusal("code,name\n1,a").starts_with("no header row names sku"));
-    assert!(refusal("\nsku,Name,name").starts_with("line 2: the header has two columns named name"));
-    assert_eq!(refusal(b"sku,name\n1,M\xe1slo"), "line 2 is not UTF-8 text: save the file as \"CSV UTF-8\"");
+    assert!(
+        refusal("\nsku,Name,name").starts_with("line 2: the header has two columns named name")
+    );
+    assert_eq!(
+        refusal(b"sku,name\n1,M\xe1slo"),
+        "line 2 is not UTF-8 text: save the file as \"CSV UTF-8\""
+    );
 }
 
 #[test]
 fn the_size_limit_is_exact_and_stops_an_endless_source() {
     assert_eq!(rows(format!("{:200}", "sku\n1")), ["2 1 -"]);
-    assert_eq!(refusal(format!("{:201}", "sku\n1")), "the file is larger than the limit of 200 bytes");
-    assert!(matches!(Sheet::read(std::io::repeat(b'a'), &LAYOUT), Err(SheetError::TooLarge { .. })));
+    assert_eq!(
+        refusal(format!("{:201}", "sku\n1")),
+        "the file is larger than the limit of 200 bytes"
+    );
+    assert!(matches!(
+        Sheet::read(std::io::repeat(b'a'), &LAYOUT),
+        Err(SheetError::TooLarge { .. })
+    ));
 }
 
 #[test]

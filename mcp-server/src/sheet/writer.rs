@@ -13,7 +13,10 @@ pub struct Writer<W: io::Write> {
 impl<W: io::Write> Writer<W> {
     pub fn new(mut out: W, header: &[&str]) -> io::Result<Self> {
         out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-        let csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).flexible(true).from_writer(out);
+        let csv = csv::WriterBuilder::new()
+            .terminator(csv::Terminator::CRLF)
+            .flexible(true)
+            .from_writer(out);
         let mut writer = Self { csv };
         writer.row(header)?;
         Ok(writer)
@@ -33,7 +36,10 @@ impl<W: io::Write> Writer<W> {
 }
 
 /// A whole file, as [`Writer`] writes it.
-pub fn to_csv(header: &[&str], rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>) -> String {
+pub fn to_csv(
+    header: &[&str],
+    rows: impl IntoIterator<Item: IntoIterator<Item: AsRef<str>>>,
+) -> String {
     let written = Writer::new(Vec::new(), header).and_then(|mut writer| {
         rows.into_iter().try_for_each(|row| writer.row(row))?;
         writer.finish()
@@ -59,8 +65,10 @@ fn inert(cell: &str) -> Cow<'_, str> {
     }
     let mut safe = String::with_capacity(cell.len() + 1);
     for part in cell.split_inclusive([';', '\t', '\r', '\n']) {
-        let first = part.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '"');
-        let leading_control = safe.is_empty() && part.trim_start_matches(' ').starts_with(['\t', '\r']);
+        let first =
+            part.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '"');
+        let leading_control =
+            safe.is_empty() && part.trim_start_matches(' ').starts_with(['\t', '\r']);
         if leading_control || first.starts_with(FORMULA_STARTS) {
             safe.push('\'');
         }

@@ -91,15 +91,16 @@ impl Fields {
     fn set(&mut self, name: &str, place: &str) -> Result<(), String> {
         let known = || Field::ALL.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ");
         let field = Field::ALL.iter().find(|field| field.name() == name);
-        let field = *field.ok_or_else(|| format!("unknown field `{name}`; the fields are {}", known()))?;
+        let field =
+            *field.ok_or_else(|| format!("unknown field `{name}`; the fields are {}", known()))?;
         let pointer = match field.body() {
             "order_request" if place.is_empty() || place.starts_with('/') => {
                 return Err(format!("`{name}` takes a plain name, such as \"units\""));
             }
             "order_request" => Pointer::key(place),
-            _ => {
-                place.parse().map_err(|()| format!("`{name}` takes a JSON pointer, such as \"/{place}\""))?
-            }
+            _ => place
+                .parse()
+                .map_err(|()| format!("`{name}` takes a JSON pointer, such as \"/{place}\""))?,
         };
         if let Some(slot) = self.0.get_mut(field as usize) {
             *slot = pointer;
@@ -123,7 +124,9 @@ impl TryFrom<BTreeMap<String, Entry>> for Fields {
             match entry {
                 Entry::Place(place) => fields.set(&name, &place)?,
                 Entry::Body(places) => {
-                    places.iter().try_for_each(|(key, place)| fields.set(&format!("{name}.{key}"), place))?;
+                    places
+                        .iter()
+                        .try_for_each(|(key, place)| fields.set(&format!("{name}.{key}"), place))?;
                 }
             }
         }

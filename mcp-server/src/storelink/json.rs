@@ -38,7 +38,9 @@ impl FromStr for Pointer {
 
 impl fmt::Display for Pointer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|key| write!(f, "/{}", key.replace('~', "~0").replace('/', "~1")))
+        self.0
+            .iter()
+            .try_for_each(|key| write!(f, "/{}", key.replace('~', "~0").replace('/', "~1")))
     }
 }
 
@@ -62,17 +64,22 @@ impl<'a> Node<'a> {
     pub fn find(&self, pointer: &Pointer) -> Option<&'a RawValue> {
         let found = match pointer.0.split_first() {
             None => serde_json::from_str(self.text).ok(),
-            Some((first, rest)) => {
-                rest.iter().try_fold(self.child(first)?, |json, key| Self::parse(json.get())?.child(key))
-            }
+            Some((first, rest)) => rest
+                .iter()
+                .try_fold(self.child(first)?, |json, key| Self::parse(json.get())?.child(key)),
         };
         found.filter(|json| json.get() != "null")
     }
 
     fn child(&self, key: &str) -> Option<&'a RawValue> {
         match &self.members {
-            Some(Members(members)) => members.iter().rfind(|(name, _)| name.0 == key).map(|(_, json)| *json),
-            None => serde_json::from_str::<Vec<_>>(self.text).ok()?.get(key.parse::<usize>().ok()?).copied(),
+            Some(Members(members)) => {
+                members.iter().rfind(|(name, _)| name.0 == key).map(|(_, json)| *json)
+            }
+            None => serde_json::from_str::<Vec<_>>(self.text)
+                .ok()?
+                .get(key.parse::<usize>().ok()?)
+                .copied(),
         }
     }
 }
@@ -124,8 +131,14 @@ mod tests {
     fn pointers_follow_rfc_6901() {
         let json = Node::parse(r#" {"a/b": [ {"n\u0061me": "x\ty"}, 7 ], "z": null} "#).unwrap();
         let find = |pointer: &str| json.find(&pointer.parse().unwrap()).and_then(scalar);
-        assert_eq!((find("/a~1b/0/name"), find("/a~1b/1")), (Some("x\ty".into()), Some("7".into())));
-        assert_eq!([find("/z"), find("/a~1b/2"), find("/a~1b/1/deeper"), find("")], [None, None, None, None]);
+        assert_eq!(
+            (find("/a~1b/0/name"), find("/a~1b/1")),
+            (Some("x\ty".into()), Some("7".into()))
+        );
+        assert_eq!(
+            [find("/z"), find("/a~1b/2"), find("/a~1b/1/deeper"), find("")],
+            [None, None, None, None]
+        );
         assert!("no-slash".parse::<Pointer>().is_err());
     }
 }

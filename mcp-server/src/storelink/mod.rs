@@ -112,9 +112,15 @@ impl StoreLink {
         self.keys.problem().is_some()
     }
 
-    pub async fn inventory(&self, errand: &Errand, store: &StoreId, sku: &Sku) -> Result<Inventory> {
-        let inventory =
-            self.read(errand, Route::Inventory(store, sku), |body| body.inventory(store, sku)).await;
+    pub async fn inventory(
+        &self,
+        errand: &Errand,
+        store: &StoreId,
+        sku: &Sku,
+    ) -> Result<Inventory> {
+        let inventory = self
+            .read(errand, Route::Inventory(store, sku), |body| body.inventory(store, sku))
+            .await;
         inventory.map_err(|error| match error.code() {
             Code::NotFound => {
                 error.restated(Code::NotCarried, format!("Store {store} does not carry SKU {sku}."))
@@ -131,7 +137,8 @@ impl StoreLink {
         sku: &Sku,
         since: Timestamp,
     ) -> Result<Vec<Sale>> {
-        let pages = self.pages(errand, Route::Pos(store, sku, since), |body| body.till_rows()).await;
+        let pages =
+            self.pages(errand, Route::Pos(store, sku, since), |body| body.till_rows()).await;
         let pages = pages.map_err(|error| {
             unknown(error, format!("StoreLink has no sales record for SKU {sku} at store {store}."))
         })?;
@@ -139,7 +146,8 @@ impl StoreLink {
         let (mut earlier, mut sales) = (HashSet::new(), Vec::new());
         let mut pages = pages.iter().peekable();
         while let Some(page) = pages.next() {
-            let keyed = || page.iter().map(|row| (row.id.as_deref(), row.sale.at, row.sale.quantity));
+            let keyed =
+                || page.iter().map(|row| (row.id.as_deref(), row.sale.at, row.sale.quantity));
             let new = keyed().filter(|key| key.0.is_none() || !earlier.contains(key));
             sales.extend(new.map(|(_, at, quantity)| Sale { at, quantity }));
             if pages.peek().is_some() {
@@ -150,8 +158,11 @@ impl StoreLink {
     }
 
     pub async fn order(&self, errand: &Errand, store: &StoreId, id: &OrderId) -> Result<Report> {
-        let report = self.read(errand, Route::Order(store, id), |body| body.order(&self.options.zone)).await;
-        report.map_err(|error| unknown(error, format!("StoreLink has no order {id} at store {store}.")))
+        let report =
+            self.read(errand, Route::Order(store, id), |body| body.order(&self.options.zone)).await;
+        report.map_err(|error| {
+            unknown(error, format!("StoreLink has no order {id} at store {store}."))
+        })
     }
 
     /// Waits for a turn to send an order, so that none is recorded as sent and then left in a queue.
@@ -160,11 +171,19 @@ impl StoreLink {
     }
 
     /// No attempt starts after the errand's deadline, and one that has started runs to its own timeout.
-    pub async fn send_order(&self, errand: &Errand, slot: Slot, line: &Line, reference: &Reference) -> Sent {
+    pub async fn send_order(
+        &self,
+        errand: &Errand,
+        slot: Slot,
+        line: &Line,
+        reference: &Reference,
+    ) -> Sent {
         let (mut request, mut exchange) =
             self.request(Method::POST, errand, Route::NewOrder(&line.store_id), None);
         exchange.slot = Some(Arc::new(slot));
-        request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        request
+            .headers_mut()
+            .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
         if let Ok(reference) = HeaderValue::from_str(reference.as_str()) {
             request.headers_mut().insert("idempotency-key", reference);
         }
@@ -173,17 +192,29 @@ impl StoreLink {
             Ok(reply) => self
                 .decode(&self.masked(reply), |body| body.order(&self.options.zone))
                 .map_or_else(Sent::Unknown, Sent::Accepted),
-            Err(failure) if failure.kind.may_have_been_processed() => Sent::Unknown(failure.error.traced()),
+            Err(failure) if failure.kind.may_have_been_processed() => {
+                Sent::Unknown(failure.error.traced())
+            }
             Err(failure) => Sent::NotPlaced(failure.error.traced()),
         }
     }
 
     /// One page of a route, as it came but for any key that it echoes.
-    pub async fn get(&self, errand: &Errand, route: Route<'_>, cursor: Option<&str>) -> Result<Reply> {
+    pub async fn get(
+        &self,
+        errand: &Errand,
+        route: Route<'_>,
+        cursor: Option<&str>,
+    ) -> Result<Reply> {
         Ok(self.masked(self.unmasked(errand, route, cursor).await?))
     }
 
-    async fn unmasked(&self, errand: &Errand, route: Route<'_>, cursor: Option<&str>) -> Result<Reply> {
+    async fn unmasked(
+        &self,
+        errand: &Errand,
+        route: Route<'_>,
+        cursor: Option<&str>,
+    ) -> Result<Reply> {
         let (request, exchange) = self.request(Method::GET, errand, route, cursor);
         Box::pin(self.http.send(request, exchange)).await.map_err(|failure| failure.error)
     }
@@ -228,18 +259,26 @@ impl StoreLink {
             match page.next_cursor {
                 None => return Ok(pages),
                 Some(cursor) if cursors.contains(&cursor) => {
-                    return Err(Error::new(Code::BadReply, "StoreLink's pages go round in a circle.")
-                        .on_storelink_leg());
+                    return Err(Error::new(
+                        Code::BadReply,
+                        "StoreLink's pages go round in a circle.",
+                    )
+                    .on_storelink_leg());
                 }
                 Some(cursor) => cursors.push(cursor),
             }
         }
-        let happened =
-            format!("StoreLink's reply goes on past the limit of {MAX_PAGES} pages or 16 MiB in all.");
+        let happened = format!(
+            "StoreLink's reply goes on past the limit of {MAX_PAGES} pages or 16 MiB in all."
+        );
         Err(Error::new(Code::ReplyTooLarge, happened).on_storelink_leg())
     }
 
-    fn decode<T>(&self, reply: &Reply, read: impl Fn(Body<'_>) -> Result<T, Mismatch>) -> Result<T> {
+    fn decode<T>(
+        &self,
+        reply: &Reply,
+        read: impl Fn(Body<'_>) -> Result<T, Mismatch>,
+    ) -> Result<T> {
         let value = Body::parse(&reply.body, &self.options.fields).and_then(read);
         value.map_err(|mismatch| mismatch.into_error(&self.keys.redact(&reply.body)))
     }

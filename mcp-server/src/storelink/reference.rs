@@ -22,7 +22,12 @@ pub struct Caches {
 
 impl Caches {
     pub fn new() -> Self {
-        Self { store_list: cache(1), stores: cache(10_000), items: cache(50_000), suppliers: cache(10_000) }
+        Self {
+            store_list: cache(1),
+            stores: cache(10_000),
+            items: cache(50_000),
+            suppliers: cache(10_000),
+        }
     }
 }
 
@@ -48,10 +53,17 @@ impl StoreLink {
         .await
     }
 
-    pub async fn item(&self, errand: &Errand, sku: &Sku, via: Option<&StoreId>) -> Result<Arc<Item>> {
+    pub async fn item(
+        &self,
+        errand: &Errand,
+        sku: &Sku,
+        via: Option<&StoreId>,
+    ) -> Result<Arc<Item>> {
         cached(&self.caches.items, sku, errand, || async {
             let item = self.read(errand, Route::Sku(sku, via), |body| body.item(sku)).await;
-            item.map_err(|error| unknown(error, format!("StoreLink has no product with the SKU {sku}.")))
+            item.map_err(|error| {
+                unknown(error, format!("StoreLink has no product with the SKU {sku}."))
+            })
         })
         .await
     }
@@ -63,7 +75,8 @@ impl StoreLink {
         via: Option<&StoreId>,
     ) -> Result<Arc<Supplier>> {
         cached(&self.caches.suppliers, id, errand, || async {
-            let supplier = self.read(errand, Route::Supplier(id, via), |body| body.supplier(id)).await;
+            let supplier =
+                self.read(errand, Route::Supplier(id, via), |body| body.supplier(id)).await;
             supplier.map_err(|error| unknown(error, format!("StoreLink has no supplier {id}.")))
         })
         .await
@@ -83,7 +96,11 @@ impl StoreLink {
 /// Says what a 404 was about.
 #[track_caller]
 pub(super) fn unknown(error: Error, happened: String) -> Error {
-    if error.code() == Code::NotFound { error.restated(Code::NotFound, happened) } else { error.traced() }
+    if error.code() == Code::NotFound {
+        error.restated(Code::NotFound, happened)
+    } else {
+        error.traced()
+    }
 }
 
 fn cache<K, V>(entries: u64) -> Cache<K, V>
@@ -114,6 +131,8 @@ where
     let shared = Box::pin(cache.try_get_with_by_ref(key, async { load.await.map(Arc::new) }));
     match tokio::time::timeout_at(errand.deadline + Duration::from_millis(50), shared).await {
         Ok(loaded) => loaded.map_err(Arc::unwrap_or_clone),
-        Err(_) => Err(Error::new(Code::Timeout, "StoreLink did not answer in time.").on_storelink_leg()),
+        Err(_) => {
+            Err(Error::new(Code::Timeout, "StoreLink did not answer in time.").on_storelink_leg())
+        }
     }
 }

@@ -27,7 +27,9 @@ impl Route<'_> {
             Self::Inventory(store, _) => &["stores", store.as_str(), "inventory"],
             Self::Pos(store, ..) => &["stores", store.as_str(), "pos"],
             Self::NewOrder(store) => &["stores", store.as_str(), "replenishment"],
-            Self::Order(store, order) => &["stores", store.as_str(), "replenishment", order.as_str()],
+            Self::Order(store, order) => {
+                &["stores", store.as_str(), "replenishment", order.as_str()]
+            }
             Self::Sku(sku, _) => &["skus", sku.as_str()],
             Self::Supplier(supplier, _) => &["suppliers", supplier.as_str()],
         };
@@ -68,7 +70,10 @@ mod tests {
     fn text_stays_text_in_a_url() {
         let (base, store) = ("https://host/api/".parse().unwrap(), "47".parse().unwrap());
         let order = Route::Order(&store, &"../a?b#c%2F".parse().unwrap()).url(&base, None);
-        assert_eq!(order.as_str(), "https://host/api/v1/stores/47/replenishment/..%2Fa%3Fb%23c%252F");
+        assert_eq!(
+            order.as_str(),
+            "https://host/api/v1/stores/47/replenishment/..%2Fa%3Fb%23c%252F"
+        );
         let since = "2026-01-01T00:30:00+01:00".parse().unwrap();
         let pos = Route::Pos(&store, &"007".parse().unwrap(), since).url(&base, Some("a+b&c"));
         assert_eq!(pos.query(), Some("sku=007&since=2025-12-31T23%3A30%3A00Z&cursor=a%2Bb%26c"));

@@ -55,10 +55,18 @@ impl Mismatch {
         let happened = match self {
             Self::NotJson => "StoreLink's reply could not be read.".into(),
             Self::Missing(field) => {
-                format!("StoreLink's {} reply has no value for `{}`.", field.body(), field.default_key())
+                format!(
+                    "StoreLink's {} reply has no value for `{}`.",
+                    field.body(),
+                    field.default_key()
+                )
             }
             Self::Malformed(field, wanted) => {
-                format!("In StoreLink's {} reply, `{}` is not {wanted}.", field.body(), field.default_key())
+                format!(
+                    "In StoreLink's {} reply, `{}` is not {wanted}.",
+                    field.body(),
+                    field.default_key()
+                )
             }
         };
         let cause = format!("{happened} The body starts: {}", plain(body, 200));
@@ -76,14 +84,17 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn parse(text: &'a str, fields: &'a Fields) -> Read<Self> {
-        let json = json::Node::parse(text.trim_start_matches('\u{feff}')).ok_or(Mismatch::NotJson)?;
+        let json =
+            json::Node::parse(text.trim_start_matches('\u{feff}')).ok_or(Mismatch::NotJson)?;
         Ok(Self { json, fields })
     }
 
     pub fn stores(&self) -> Read<Page<Store>> {
         // One bad store must not hide the others. If all are bad, it is the mapping that is wrong.
         let page = self.page(Field::Stores, Field::StoresCursor, Ok)?;
-        if let Some(first) = page.rows.first().filter(|_| page.rows.iter().all(|row| row.store().is_err())) {
+        if let Some(first) =
+            page.rows.first().filter(|_| page.rows.iter().all(|row| row.store().is_err()))
+        {
             first.store()?;
         }
         let rows = page.rows.into_iter().filter_map(|row| row.store_named_or_not().ok()).collect();
@@ -130,7 +141,8 @@ impl<'a> Body<'a> {
     pub fn order(&self, zone: &TimeZone) -> Read<Report> {
         let midday = |date: Date| zone.to_timestamp(date.at(12, 0, 0, 0)).ok();
         let due = self.text(Field::ExpectedDelivery);
-        let due = due.and_then(|text| text.parse().ok().or_else(|| text.parse().ok().and_then(midday)));
+        let due =
+            due.and_then(|text| text.parse().ok().or_else(|| text.parse().ok().and_then(midday)));
         let status = self.text(Field::OrderStatus).map(|status| plain(&status, 40).to_lowercase());
         Ok(Report {
             order_id: need(Field::OrderId, self.parsed(Field::OrderId, "an order id")?)?,
@@ -171,11 +183,13 @@ impl<'a> Body<'a> {
     }
 
     fn page<T>(&self, rows: Field, cursor: Field, read: impl Fn(Self) -> Read<T>) -> Read<Page<T>> {
-        let items = json::items(need(rows, self.find(rows))?).ok_or(Mismatch::Malformed(rows, "a list"))?;
+        let items =
+            json::items(need(rows, self.find(rows))?).ok_or(Mismatch::Malformed(rows, "a list"))?;
         // A cursor that was dropped as unreadable would pass off one page as the whole.
         let next = self.find(cursor).filter(|json| json.get() != "false");
         let text = |json| json::scalar(json).filter(|text| text.len() <= MAX_CURSOR_BYTES);
-        let next = next.map(|json| text(json).ok_or(Mismatch::Malformed(cursor, "text of up to 4 KiB")));
+        let next =
+            next.map(|json| text(json).ok_or(Mismatch::Malformed(cursor, "text of up to 4 KiB")));
         let next = next.transpose()?;
         Ok(Page {
             rows: items
@@ -199,19 +213,23 @@ impl<'a> Body<'a> {
     }
 
     fn parsed<T: FromStr>(&self, field: Field, wanted: &'static str) -> Read<Option<T>> {
-        self.text(field).map(|text| text.parse().map_err(|_| Mismatch::Malformed(field, wanted))).transpose()
+        self.text(field)
+            .map(|text| text.parse().map_err(|_| Mismatch::Malformed(field, wanted)))
+            .transpose()
     }
 
     fn units(&self, field: Field) -> Read<Option<Units>> {
-        let units = |json| Units::deserialize(json).map_err(|_| Mismatch::Malformed(field, "a number"));
+        let units =
+            |json| Units::deserialize(json).map_err(|_| Mismatch::Malformed(field, "a number"));
         self.find(field).map(units).transpose()
     }
 
     /// Zero means that there is no such rule.
     fn count(&self, field: Field) -> Read<Option<u32>> {
         let whole = |units: Units| units.whole().and_then(|whole| u32::try_from(whole).ok());
-        let count =
-            self.units(field)?.map(|units| whole(units).ok_or(Mismatch::Malformed(field, "a whole number")));
+        let count = self
+            .units(field)?
+            .map(|units| whole(units).ok_or(Mismatch::Malformed(field, "a whole number")));
         Ok(count.transpose()?.filter(|count| *count > 0))
     }
 

@@ -53,7 +53,13 @@ impl Filters {
         let Self { day, store, product, caller, past } = self;
         link(
             path,
-            &[("day", day), ("store", store), ("product", product), ("caller", caller), ("past", past)],
+            &[
+                ("day", day),
+                ("store", store),
+                ("product", product),
+                ("caller", caller),
+                ("past", past),
+            ],
         )
     }
 
@@ -65,14 +71,21 @@ impl Filters {
     fn for_ledger(&self, visit: &Visit, sku: Option<Sku>) -> Result<StepFilter> {
         let day = |text: String| {
             let date = text.parse::<Date>();
-            visit.service.day(
-                date.map_err(|_| Error::invalid(format!("“{text}” is not a day. Write it as 2026-03-31.")))?,
-            )
+            visit.service.day(date.map_err(|_| {
+                Error::invalid(format!("“{text}” is not a day. Write it as 2026-03-31."))
+            })?)
         };
         let between = typed(&self.day).map(day).transpose()?;
         let stores = fields::store(&self.store)?.map(|store| BTreeSet::from([store]));
         let caller = typed(&self.caller);
-        Ok(StepFilter { between, stores, sku, caller, only_failed: false, newest_first: between.is_none() })
+        Ok(StepFilter {
+            between,
+            stores,
+            sku,
+            caller,
+            only_failed: false,
+            newest_first: between.is_none(),
+        })
     }
 }
 
@@ -81,8 +94,10 @@ pub async fn page(visit: Visit, Query(filters): Query<Filters>) -> Response {
         let refusal = Error::new(Code::Forbidden, "Your access does not cover the audit trail.");
         return visit.show(Tab::Activity, "Activity", Err(refusal));
     }
-    let (stores, steps) =
-        tokio::join!(store_field(&visit, &visit.access.reader, &filters.store), content(&visit, &filters));
+    let (stores, steps) = tokio::join!(
+        store_field(&visit, &visit.access.reader, &filters.store),
+        content(&visit, &filters)
+    );
     let top = html! {
         h1 { "Activity" }
         form.filters action="/activity" {
@@ -103,7 +118,8 @@ async fn content(visit: &Visit, filters: &Filters) -> Result<Markup> {
     }
     let filter = filters.for_ledger(visit, products.pop().map(|(sku, _)| sku))?;
     let (newest_first, past) = (filter.newest_first, filters.past.parse().ok());
-    let StepPage { steps, next } = visit.service.steps(&visit.access.reader, filter, past, PAGE).await?;
+    let StepPage { steps, next } =
+        visit.service.steps(&visit.access.reader, filter, past, PAGE).await?;
     if steps.is_empty() {
         let is_filtered = filters.link("/") != "/";
         return Ok(empty(if is_filtered {
@@ -181,9 +197,14 @@ async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
     if products.len() > 1 {
         return Err(Error::invalid("Several products have that name. Choose one first."));
     }
-    let filter =
-        StepFilter { newest_first: false, ..filters.for_ledger(visit, products.pop().map(|(sku, _)| sku))? };
-    let day = filter.between.map(|(start, _)| format!("-{}", visit.clock.date(start))).unwrap_or_default();
+    let filter = StepFilter {
+        newest_first: false,
+        ..filters.for_ledger(visit, products.pop().map(|(sku, _)| sku))?
+    };
+    let day = filter
+        .between
+        .map(|(start, _)| format!("-{}", visit.clock.date(start)))
+        .unwrap_or_default();
     let (service, reader) = (visit.service.clone(), Arc::clone(&visit.access.reader));
     let read = move |past| {
         let (service, reader, filter) = (service.clone(), Arc::clone(&reader), filter.clone());
@@ -202,11 +223,20 @@ async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
             page.await.map(|(mut text, next)| Some((text.split_off(header_length), next)))
         }
     });
-    Ok(download(&format!("activity{day}"), Body::from_stream(stream::iter([Ok(first)]).chain(rest))))
+    Ok(download(
+        &format!("activity{day}"),
+        Body::from_stream(stream::iter([Ok(first)]).chain(rest)),
+    ))
 }
 
 pub fn download(name: &str, csv: Body) -> Response {
     let disposition = format!("attachment; filename=\"{name}.csv\"");
-    ([(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, &disposition)], csv)
+    (
+        [
+            (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+            (header::CONTENT_DISPOSITION, &disposition),
+        ],
+        csv,
+    )
         .into_response()
 }

@@ -75,15 +75,18 @@ pub async fn close(Posted(visit, fields): Posted) -> Response {
         Ok(id) => visit.service.close_claim(&visit.access.approver, id, note, write_off).await,
         Err(_) => Err(Error::invalid("The form did not say which claim it is for.")),
     };
-    let done =
-        |claim: Claim| Notice(Tone::Good, format!("Claim {} with {} is closed.", claim.id, claim.supplier()));
+    let done = |claim: Claim| {
+        Notice(Tone::Good, format!("Claim {} with {} is closed.", claim.id, claim.supplier()))
+    };
     visit.go_to("/", closed.map_or_else(Notice::from, done))
 }
 
 pub async fn export(visit: Visit, Query(Whose { supplier }): Query<Whose>) -> Response {
     match open(&visit).await {
         Ok(mut claims) => {
-            claims.retain(|claim| supplier.as_ref().is_none_or(|supplier| *supplier == claim.supplier_key()));
+            claims.retain(|claim| {
+                supplier.as_ref().is_none_or(|supplier| *supplier == claim.supplier_key())
+            });
             download(&format!("claims-{}", visit.service.today()), claims_csv(&claims).into())
         }
         Err(error) => visit.show(Tab::Morning, "Supplier claims", Err(error)),

@@ -57,7 +57,9 @@ impl Jar {
     /// The expiry is sealed in with the value, since `Max-Age` is only a request to the browser.
     pub fn with(self, name: &str, value: &impl Serialize, life: Duration) -> Self {
         let mut cookie = self.cookie(name);
-        cookie.set_value(serde_json::to_string(&(Timestamp::now() + life, value)).unwrap_or_default());
+        cookie.set_value(
+            serde_json::to_string(&(Timestamp::now() + life, value)).unwrap_or_default(),
+        );
         cookie.set_max_age(life.try_into().ok());
         Self { cookies: self.cookies.add(cookie), ..self }
     }

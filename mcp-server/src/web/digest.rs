@@ -46,8 +46,9 @@ pub async fn page(visit: Visit, Query(period): Query<Period>) -> Response {
 async fn content(visit: &Visit, days: u8) -> Result<Markup> {
     let Visit { service, access, .. } = visit;
     let today = service.today();
-    let first_day =
-        today.checked_sub(i64::from(days).days()).map_err(|error| Error::invalid(error.to_string()))?;
+    let first_day = today
+        .checked_sub(i64::from(days).days())
+        .map_err(|error| Error::invalid(error.to_string()))?;
     let between = (service.day(first_day)?.0, service.day(today)?.1);
     let interest = Interest { between, stores: None, sku: None };
     let digest = service.digest_of_orders(&access.viewer, interest.clone()).await?;
@@ -86,19 +87,24 @@ async fn content(visit: &Visit, days: u8) -> Result<Markup> {
 }
 
 fn needs_you(visit: &Visit, Digest { held, unconfirmed, .. }: &Digest) -> Markup {
-    let task =
-        |tone: Tone, page: &OrderPage, [one, many]: [&str; 2], hint: String, anchor: &str, action: &str| {
-            html! {
-                @if !page.orders.is_empty() {
-                    div.task.(tone.class()) {
-                        span.number { (page.orders.len()) @if page.next.is_some() { "+" } }
-                        div { h3 { (if page.orders.len() == 1 { one } else { many }) } p { (hint) } }
-                        a.button.primary href={ "/approvals#" (anchor) } { (action) }
-                    }
+    let task = |tone: Tone,
+                page: &OrderPage,
+                [one, many]: [&str; 2],
+                hint: String,
+                anchor: &str,
+                action: &str| {
+        html! {
+            @if !page.orders.is_empty() {
+                div.task.(tone.class()) {
+                    span.number { (page.orders.len()) @if page.next.is_some() { "+" } }
+                    div { h3 { (if page.orders.len() == 1 { one } else { many }) } p { (hint) } }
+                    a.button.primary href={ "/approvals#" (anchor) } { (action) }
                 }
             }
-        };
-    let first_expiry = held.orders.iter().map(Order::expires_at).min().map(|at| visit.clock.when(at));
+        }
+    };
+    let first_expiry =
+        held.orders.iter().map(Order::expires_at).min().map(|at| visit.clock.when(at));
     html! {
         @if held.orders.is_empty() && unconfirmed.orders.is_empty() { p.empty.good { "No order needs you." } }
         (task(
@@ -125,11 +131,9 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
         let figures = order.background.figures;
         let cells = [
             html! { (order_title(order.quantity, &order.shelf)) @if let Some(reason) = &order.reason { q { (reason) } } },
-            known(
-                figures.map(|figures| {
-                    format!("{} left, {} sold in 24 h", figures.on_hand, figures.sold_last_24h)
-                }),
-            ),
+            known(figures.map(|figures| {
+                format!("{} left, {} sold in 24 h", figures.on_hand, figures.sold_last_24h)
+            })),
             known(order.sent_at.map(|at| capital(&visit.clock.when(at)))),
             known(order.expected_delivery.map(|at| capital(&visit.clock.day(at)))),
             html! { (status(order, visit.clock.now)) " " small { (known(order.order_id.as_ref())) } },
@@ -146,8 +150,11 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
 }
 
 fn not_done(visit: &Visit, failed: Option<StepPage>, expired: &OrderPage) -> Markup {
-    let (steps, more) = failed.as_ref().map_or((&[][..], None), |page| (page.steps.as_slice(), page.next));
-    let lapsed = |order: &Order| (order.expires_at(), order.account_of_expiry(), order.reference.to_string());
+    let (steps, more) =
+        failed.as_ref().map_or((&[][..], None), |page| (page.steps.as_slice(), page.next));
+    let lapsed = |order: &Order| {
+        (order.expires_at(), order.account_of_expiry(), order.reference.to_string())
+    };
     let step = |step: &Step| (step.at, step.text.clone(), step.trace_id.clone());
     let mut items: Vec<(Timestamp, String, String)> =
         steps.iter().map(step).chain(expired.orders.iter().map(lapsed)).collect();
@@ -195,7 +202,9 @@ pub async fn pause(Posted(visit, fields): Posted) -> Response {
     let paused = visit.service.pause(&visit.access.approver, Some(fields.get("note"))).await;
     visit.go_to(
         "/",
-        paused.map_or_else(Notice::from, |()| Notice(Tone::Good, "Done. No order will be sent.".into())),
+        paused.map_or_else(Notice::from, |()| {
+            Notice(Tone::Good, "Done. No order will be sent.".into())
+        }),
     )
 }
 

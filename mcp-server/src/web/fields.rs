@@ -25,16 +25,18 @@ pub fn typed(text: &str) -> Option<String> {
 }
 
 pub fn store(text: &str) -> Result<Option<StoreId>> {
-    let parse =
-        |text: String| text.parse().map_err(|_| Error::invalid(format!("“{text}” is not a store number.")));
+    let parse = |text: String| {
+        text.parse().map_err(|_| Error::invalid(format!("“{text}” is not a store number.")))
+    };
     typed(text).map(parse).transpose()
 }
 
 pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> Markup {
     let call = visit.service.call(Arc::clone(caller), "view_stores");
-    let listed = visit.service.perform(call, Intent::to("list the stores"), async |service, call| {
-        Ok(service.glance_at_stores(&call).await)
-    });
+    let listed =
+        visit.service.perform(call, Intent::to("list the stores"), async |service, call| {
+            Ok(service.glance_at_stores(&call).await)
+        });
     let mut stores = listed.await.unwrap_or_default();
     // A store whose key has gone still has a past.
     let unlisted = |id: &StoreId| caller.sees(id) && stores.iter().all(|(listed, _)| listed != id);
@@ -54,7 +56,10 @@ pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> M
 }
 
 pub fn assortment(visit: &Visit) -> Option<&Assortment> {
-    visit.service.assortment(&visit.service.call(Arc::clone(&visit.access.viewer), "view_products")).ok()
+    visit
+        .service
+        .assortment(&visit.service.call(Arc::clone(&visit.access.viewer), "view_products"))
+        .ok()
 }
 
 pub fn product_field(visit: &Visit, text: &str) -> Markup {
@@ -74,11 +79,14 @@ pub fn products(visit: &Visit, text: &str) -> Result<Vec<(Sku, Option<String>)>>
     match as_number.map(|sku| assortment.get(&sku).ok_or(sku)) {
         Some(Ok(product)) => return Ok(vec![named(product)]),
         // StoreLink has products that the list does not.
-        Some(Err(sku)) if text.bytes().all(|byte| byte.is_ascii_digit()) => return Ok(vec![(sku, None)]),
+        Some(Err(sku)) if text.bytes().all(|byte| byte.is_ascii_digit()) => {
+            return Ok(vec![(sku, None)]);
+        }
         _ => {}
     }
     let (mut found, folded) = (assortment.search(&text, None), fold(&text));
-    let is_exact = |product: &&Product| product.name.as_deref().is_some_and(|name| fold(name) == folded);
+    let is_exact =
+        |product: &&Product| product.name.as_deref().is_some_and(|name| fold(name) == folded);
     if found.iter().any(is_exact) {
         found.retain(is_exact);
     }

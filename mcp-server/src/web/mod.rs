@@ -43,7 +43,9 @@ struct Site {
 pub fn hosted(service: Service, sign_in: Option<SignIn>) -> anyhow::Result<Router> {
     let Some(sign_in) = sign_in else {
         let pages = layout::Tab::ALL.iter().map(|tab| tab.path());
-        return Ok(finish(pages.fold(Router::new(), |router, path| router.route(path, get(sign_in_is_off)))));
+        return Ok(finish(
+            pages.fold(Router::new(), |router, path| router.route(path, get(sign_in_is_off))),
+        ));
     };
     let (provider, cookies) = provider(sign_in, &service.rules.public_url)?;
     Ok(finish(routes(service, cookies, Door::Provider(Box::new(provider)))))
@@ -59,7 +61,11 @@ fn provider(sign_in: SignIn, public_url: &str) -> anyhow::Result<(Provider, Cook
 }
 
 /// The pages for one person on this machine, and the link that signs them in, once.
-pub fn local(service: Service, name: &str, address: SocketAddr) -> anyhow::Result<(Router, String)> {
+pub fn local(
+    service: Service,
+    name: &str,
+    address: SocketAddr,
+) -> anyhow::Result<(Router, String)> {
     let (door, code) = Local::new(name);
     let pages = routes(service, Cookies::for_this_process(address.port())?, Door::Local(door));
     let pages = pages.fallback(not_found).layer(middleware::from_fn(sign_in::only_loopback_hosts));
@@ -89,10 +95,15 @@ fn routes(service: Service, cookies: Cookies, door: Door) -> Router {
 
 fn finish(pages: Router) -> Router {
     let asset = |kind: &'static str, body: &'static str| {
-        get(async move || ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=300")], body))
+        get(async move || {
+            ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=300")], body)
+        })
     };
     pages
-        .route("/assets/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
+        .route(
+            "/assets/style.css",
+            asset("text/css; charset=utf-8", include_str!("assets/style.css")),
+        )
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
         .layer(middleware::map_response(with_safe_headers))
 }

@@ -45,7 +45,10 @@ pub struct Notice(pub Tone, pub String);
 
 impl From<Error> for Notice {
     fn from(error: Error) -> Self {
-        Self(if error.code() == Code::WrongState { Tone::Plain } else { Tone::Bad }, error.for_buyer())
+        Self(
+            if error.code() == Code::WrongState { Tone::Plain } else { Tone::Bad },
+            error.for_buyer(),
+        )
     }
 }
 
@@ -79,12 +82,23 @@ impl Visit {
     }
 
     /// As [`Self::show`], with a `top` that stays even if the rest fails.
-    pub fn show_under(&self, tab: Tab, title: &str, top: Markup, content: Result<Markup>) -> Response {
+    pub fn show_under(
+        &self,
+        tab: Tab,
+        title: &str,
+        top: Markup,
+        content: Result<Markup>,
+    ) -> Response {
         let status = content.as_ref().map_or_else(status_of, |_| StatusCode::OK);
         // Reading the ledger for a page is no call, so nothing else traces this.
-        if let Some(error) = content.as_ref().err().filter(|error| error.code() == Code::LedgerUnavailable) {
+        if let Some(error) =
+            content.as_ref().err().filter(|error| error.code() == Code::LedgerUnavailable)
+        {
             let cause = error.for_engineer().root.message;
-            tracing::error!(event = "ledger_down", "The page {title:?} could not be shown: {cause}");
+            tracing::error!(
+                event = "ledger_down",
+                "The page {title:?} could not be shown: {cause}"
+            );
         }
         let main = html! {
             @if let Some(Notice(tone, text)) = self.jar.get(NOTICE) { (layout::notice(tone, &text)) }
@@ -104,7 +118,11 @@ impl Visit {
 
     /// Answers a form with a redirect, so that reloading the next page repeats nothing.
     pub fn go_to(self, path: &str, Notice(tone, text): Notice) -> Response {
-        let jar = self.jar.with(NOTICE, &Notice(tone, plain(&text, NOTICE_CHARS)), Duration::from_mins(1));
+        let jar = self.jar.with(
+            NOTICE,
+            &Notice(tone, plain(&text, NOTICE_CHARS)),
+            Duration::from_mins(1),
+        );
         (jar.cookies, Redirect::to(path)).into_response()
     }
 }
@@ -128,7 +146,9 @@ impl FromRequest<Arc<Site>> for Posted {
         let visit = Visit::from_request_parts(&mut parts, site).await?;
         let form = Form::from_request(Request::from_parts(parts, body), site).await;
         match form.map(|Form(fields)| Fields(fields)) {
-            Ok(fields) if same_secret(fields.get("csrf"), &visit.form_token) => Ok(Self(visit, fields)),
+            Ok(fields) if same_secret(fields.get("csrf"), &visit.form_token) => {
+                Ok(Self(visit, fields))
+            }
             _ => Err(layout::doorstep(
                 StatusCode::FORBIDDEN,
                 "That form is out of date",

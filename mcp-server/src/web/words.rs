@@ -19,7 +19,11 @@ impl Clock {
 
     /// "Prague".
     pub fn place(&self) -> String {
-        self.zone.iana_name().and_then(|name| name.rsplit('/').next()).unwrap_or("local").replace('_', " ")
+        self.zone
+            .iana_name()
+            .and_then(|name| name.rsplit('/').next())
+            .unwrap_or("local")
+            .replace('_', " ")
     }
 
     pub fn date(&self, at: Timestamp) -> Date {
@@ -72,7 +76,9 @@ pub fn status(order: &Order, now: Timestamp) -> Markup {
         _ if order.is_in_flight(now) => badge(Tone::Plain, "Being sent"),
         State::Sending | State::Unconfirmed => badge(Tone::Bad, "Not confirmed"),
         State::Open if order.status == "submitted" => badge(Tone::Good, "Ordered"),
-        State::Open | State::Delivered => badge(Tone::Good, &capital(&order.status.replace('_', " "))),
+        State::Open | State::Delivered => {
+            badge(Tone::Good, &capital(&order.status.replace('_', " ")))
+        }
         State::Cancelled => badge(Tone::Bad, "Cancelled"),
         State::Declined => badge(Tone::Plain, "Declined"),
         State::Expired => badge(Tone::Plain, "Expired"),

@@ -21,7 +21,13 @@ impl Control {
     }
 
     /// Sets on-hand, and when it was counted.
-    pub fn set_on_hand_as_of(&self, store_id: &str, sku: &str, on_hand: impl Into<Value>, as_of: Timestamp) {
+    pub fn set_on_hand_as_of(
+        &self,
+        store_id: &str,
+        sku: &str,
+        on_hand: impl Into<Value>,
+        as_of: Timestamp,
+    ) {
         self.change_position(store_id, sku, |position| {
             (position.on_hand, position.as_of) = (Some(on_hand.into()), Some(as_of));
         });

@@ -39,7 +39,9 @@ impl Control {
         let invalid = |message: String| Err(io::Error::new(io::ErrorKind::InvalidInput, message));
         match &rotation.store_id {
             None if rotation.key.is_some() => invalid("a given key needs a store_id".to_owned()),
-            Some(id) if !state.keys.issued.contains_key(id) => invalid(format!("there is no store {id:?}")),
+            Some(id) if !state.keys.issued.contains_key(id) => {
+                invalid(format!("there is no store {id:?}"))
+            }
             _ if rotation.on_request == 0 => self.carry_out(&mut state, rotation),
             _ => {
                 state.rotations.push(rotation);
@@ -61,7 +63,8 @@ impl Control {
     /// Counts one request towards the scheduled rotations.
     pub(crate) fn advance_rotations(&self, state: &mut State) {
         state.rotations.iter_mut().for_each(|rotation| rotation.on_request -= 1);
-        let due: Vec<_> = state.rotations.extract_if(.., |rotation| rotation.on_request == 0).collect();
+        let due: Vec<_> =
+            state.rotations.extract_if(.., |rotation| rotation.on_request == 0).collect();
         for rotation in due {
             report(self.carry_out(state, rotation));
         }
@@ -72,8 +75,10 @@ impl Control {
             Some(store_id) => vec![store_id],
             None => state.keys.issued.keys().cloned().collect(),
         };
-        let issued: Vec<_> =
-            stores.into_iter().map(|store| (state.keys.issue(&store, rotation.key.clone()), store)).collect();
+        let issued: Vec<_> = stores
+            .into_iter()
+            .map(|store| (state.keys.issue(&store, rotation.key.clone()), store))
+            .collect();
         self.after(state, rotation.switch_delay_ms, move |state| {
             for (key, store) in issued {
                 state.keys.revoke(&store);

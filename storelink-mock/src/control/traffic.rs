@@ -4,7 +4,8 @@ use anyhow::Context;
 
 use super::Control;
 use crate::{
-    HistoryLimit, Match, Order, Request, Stub, Totals, journal::Journal, orders::Booked, settings::millis,
+    HistoryLimit, Match, Order, Request, Stub, Totals, journal::Journal, orders::Booked,
+    settings::millis,
 };
 
 /// Stubs and settings.

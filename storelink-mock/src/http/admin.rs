@@ -49,9 +49,14 @@ pub(super) fn router(control: Control) -> Router {
         .route("/positions/{store_id}/{sku}", patch(change_position))
         .route(
             "/assortment",
-            get(async |mock: Mock| ([(CONTENT_TYPE, "text/csv; charset=utf-8")], mock.assortment_csv())),
+            get(async |mock: Mock| {
+                ([(CONTENT_TYPE, "text/csv; charset=utf-8")], mock.assortment_csv())
+            }),
         )
-        .route("/replay", get(async |mock: Mock| Json(json!({"shift_weeks": mock.sales_shift_weeks()}))))
+        .route(
+            "/replay",
+            get(async |mock: Mock| Json(json!({"shift_weeks": mock.sales_shift_weeks()}))),
+        )
         .fallback(async || Refusal::not_found("no such admin route"))
         .layer(DefaultBodyLimit::max(64 << 20))
         .with_state(control)
@@ -64,8 +69,8 @@ fn done(action: impl FnOnce()) -> Json<Value> {
 
 async fn change_settings(mock: Mock, Json(fields): Fields) -> Answer {
     let settings = &mut mock.state().settings;
-    *settings =
-        serde_json::from_value(merged(json!(settings), fields.into())).map_err(Refusal::bad_request)?;
+    *settings = serde_json::from_value(merged(json!(settings), fields.into()))
+        .map_err(Refusal::bad_request)?;
     Ok(Json(json!(settings)))
 }
 
@@ -123,7 +128,11 @@ struct OrderChange {
     expected_delivery: Option<String>,
 }
 
-async fn change_order(mock: Mock, Path(id): Path<String>, Json(change): Json<OrderChange>) -> Answer {
+async fn change_order(
+    mock: Mock,
+    Path(id): Path<String>,
+    Json(change): Json<OrderChange>,
+) -> Answer {
     if let Some(status) = change.status {
         mock.set_order_status(&id, &status).map_err(Refusal::not_found)?;
     }

@@ -44,7 +44,11 @@ impl Drop for InFlight<'_> {
     }
 }
 
-pub(super) async fn serve(State(storelink): State<Arc<StoreLink>>, parts: Parts, body: Bytes) -> Response {
+pub(super) async fn serve(
+    State(storelink): State<Arc<StoreLink>>,
+    parts: Parts,
+    body: Bytes,
+) -> Response {
     let request = describe(&parts, &body);
     let serial = storelink.serial.fetch_add(1, Relaxed);
     let in_flight = storelink.in_flight.fetch_add(1, Relaxed) + 1;
@@ -56,7 +60,8 @@ pub(super) async fn serve(State(storelink): State<Arc<StoreLink>>, parts: Parts,
         state.journal.arrived(serial, &request, in_flight, state.settings.journal_capacity);
         control.advance_rotations(state);
         let admitted = check_key(&state.keys, &request).map(|()| {
-            let claim = |stub: &mut Stub| stub.claim(&request, &mut state.stub_dice).then(|| stub.clone());
+            let claim =
+                |stub: &mut Stub| stub.claim(&request, &mut state.stub_dice).then(|| stub.clone());
             state.stubs.iter_mut().find_map(claim).unwrap_or_default()
         });
         (admitted, state.settings.latency_ms)
@@ -101,7 +106,9 @@ fn describe(parts: &Parts, body: &[u8]) -> Request {
 
 fn check_key(keys: &Keys, request: &Request) -> Result<(), Refusal> {
     match (request.key.as_deref().and_then(|key| keys.owner(key)), &request.store_id) {
-        (None, _) => Err(Refusal::new(StatusCode::UNAUTHORIZED, "the store key is missing or not valid")),
+        (None, _) => {
+            Err(Refusal::new(StatusCode::UNAUTHORIZED, "the store key is missing or not valid"))
+        }
         (Some(owner), Some(store_id)) if owner != store_id => {
             Err(Refusal::new(StatusCode::FORBIDDEN, "the key belongs to another store"))
         }
@@ -124,8 +131,10 @@ async fn reply(control: &Control, request: &Request, stub: Stub) -> Response {
     };
     match dress(&mut response, stub.status, stub.headers) {
         Ok(()) => response,
-        Err(error) => Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("the stub is not valid: {error}"))
-            .into_response(),
+        Err(error) => {
+            Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("the stub is not valid: {error}"))
+                .into_response()
+        }
     }
 }
 

@@ -33,26 +33,27 @@ impl Server {
     pub async fn start(address: SocketAddr, start: Start) -> io::Result<(Self, Control)> {
         let (stop, stopped) = oneshot::channel();
         let (announce, announced) = oneshot::channel();
-        let thread = std::thread::Builder::new().name("storelink-mock".to_owned()).spawn(move || {
-            let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
-                Ok(runtime) => runtime,
-                Err(error) => return drop(announce.send(Err(error))),
-            };
-            runtime.block_on(async {
-                let (listener, address) = match listen(address) {
-                    Ok(listening) => listening,
-                    Err(error) => return drop(announce.send(Err(error))),
-                };
-                let control = Control::new(start, runtime.handle().clone());
-                tokio::spawn(accept(listener, control.clone()));
-                let _ = announce.send(Ok((address, control)));
-                let _ = stopped.await;
-            });
+        let thread =
+            std::thread::Builder::new().name("storelink-mock".to_owned()).spawn(move || {
+                let runtime =
+                    match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+                        Ok(runtime) => runtime,
+                        Err(error) => return drop(announce.send(Err(error))),
+                    };
+                runtime.block_on(async {
+                    let (listener, address) = match listen(address) {
+                        Ok(listening) => listening,
+                        Err(error) => return drop(announce.send(Err(error))),
+                    };
+                    let control = Control::new(start, runtime.handle().clone());
+                    tokio::spawn(accept(listener, control.clone()));
+                    let _ = announce.send(Ok((address, control)));
+                    let _ = stopped.await;
+                });
+            })?;
+        let (address, control) = announced.await.map_err(io::Error::other)?.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
         })?;
-        let (address, control) = announced
-            .await
-            .map_err(io::Error::other)?
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot listen on {address}: {error}")))?;
         Ok((Self { address, running: Some((stop, thread)) }, control))
     }
 }

@@ -57,12 +57,14 @@ pub(super) fn answer(state: &mut State, request: &Request) -> Answer {
     let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
     match (request.method.as_str(), segments.as_slice()) {
         ("GET", ["v1", "stores"]) => stores(state, request),
-        ("GET", ["v1", "stores", id]) => record(dialect::STORE, state.world.store(id), "no such store"),
+        ("GET", ["v1", "stores", id]) => {
+            record(dialect::STORE, state.world.store(id), "no such store")
+        }
         ("GET", ["v1", "stores", id, "inventory"]) => {
             let sku = parameter(request, "sku")?;
             let stock = state.world.on_hand(id, sku).map(|(on_hand, as_of)| {
-                let as_of =
-                    as_of.map_or_else(|| format!("{:.0}", Timestamp::now()), |as_of| as_of.to_string());
+                let as_of = as_of
+                    .map_or_else(|| format!("{:.0}", Timestamp::now()), |as_of| as_of.to_string());
                 json!({"store_id": id, "sku": sku, "on_hand": on_hand, "as_of": as_of})
             });
             record(dialect::INVENTORY, stock, NOT_CARRIED)
@@ -94,7 +96,11 @@ fn parameter<'a>(request: &'a Request, name: &str) -> Result<&'a str, Refusal> {
 }
 
 /// The rows that the request's cursor asks for, and the cursor of the next page.
-fn page(request: &Request, rows: usize, size: usize) -> Result<(Range<usize>, Option<String>), Refusal> {
+fn page(
+    request: &Request,
+    rows: usize,
+    size: usize,
+) -> Result<(Range<usize>, Option<String>), Refusal> {
     let start = match request.query.get("cursor") {
         Some(cursor) => cursor.strip_prefix("row-").and_then(|row| row.parse::<usize>().ok()),
         None => Some(0),
@@ -120,8 +126,9 @@ fn pos(state: &State, store_id: &str, request: &Request) -> Answer {
         .parse()
         .map_err(|_| Refusal::bad_request("since is not an RFC 3339 timestamp"))?;
     let now = Timestamp::now();
-    let days_ago =
-        |days| now.checked_sub(SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MIN);
+    let days_ago = |days| {
+        now.checked_sub(SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MIN)
+    };
     let limit = state.settings.history_limit;
     match limit {
         HistoryLimit::RefuseBeyondDays(days) if since < days_ago(days) => {
@@ -130,8 +137,10 @@ fn pos(state: &State, store_id: &str, request: &Request) -> Answer {
         HistoryLimit::ClampToDays(days) => since = since.max(days_ago(days)),
         _ => {}
     }
-    let sales =
-        state.world.sales(store_id, sku, since, now).ok_or_else(|| Refusal::not_found(NOT_CARRIED))?;
+    let sales = state
+        .world
+        .sales(store_id, sku, since, now)
+        .ok_or_else(|| Refusal::not_found(NOT_CARRIED))?;
     let (rows, next_cursor) = match (limit, state.settings.dialect) {
         (HistoryLimit::CapRows(cap), _) => (0..cap.min(sales.len()), None),
         (_, Dialect::Reshaped) => (0..sales.len(), None),
@@ -147,7 +156,10 @@ fn pos_body(dialect: Dialect, sales: &[Sale], next_cursor: Option<String>) -> St
     for Sale { id, at, quantity } in sales {
         let _ = match dialect {
             Dialect::Assumed => {
-                write!(rows, r#"{{"transaction_id":"T{id}","timestamp":"{at}","quantity":{quantity}}},"#)
+                write!(
+                    rows,
+                    r#"{{"transaction_id":"T{id}","timestamp":"{at}","quantity":{quantity}}},"#
+                )
             }
             Dialect::Reshaped => write!(rows, r#"{{"qty":{quantity},"sold_at":"{at}"}},"#),
         };
@@ -164,8 +176,9 @@ fn pos_body(dialect: Dialect, sales: &[Sale], next_cursor: Option<String>) -> St
 
 fn place_order(state: &mut State, store_id: &str, request: &Request) -> Answer {
     let dialect = state.settings.dialect;
-    let reply =
-        |status, order| Ok((status, Json(dialect.render(dialect::ORDER, order_body(order)))).into_response());
+    let reply = |status, order| {
+        Ok((status, Json(dialect.render(dialect::ORDER, order_body(order)))).into_response())
+    };
     let idempotency_key = request.headers.get("idempotency-key");
     if state.settings.honour_idempotency_key
         && let Some(order) = idempotency_key.and_then(|key| state.orders.with_key(store_id, key))
@@ -181,20 +194,29 @@ fn place_order(state: &mut State, store_id: &str, request: &Request) -> Answer {
         Some(Value::Number(sku)) => sku.to_string(),
         _ => return Err(Refusal::bad_request(format!("{sku_field} is required"))),
     };
-    let quantity = body.get(quantity_field).and_then(Value::as_u64).filter(|quantity| *quantity > 0);
-    let quantity = quantity
-        .ok_or_else(|| Refusal::bad_request(format!("{quantity_field} must be a whole number above 0")))?;
-    let product =
-        state.world.sku(&sku).ok_or_else(|| Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, "no such SKU"))?;
+    let quantity =
+        body.get(quantity_field).and_then(Value::as_u64).filter(|quantity| *quantity > 0);
+    let quantity = quantity.ok_or_else(|| {
+        Refusal::bad_request(format!("{quantity_field} must be a whole number above 0"))
+    })?;
+    let product = state
+        .world
+        .sku(&sku)
+        .ok_or_else(|| Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, "no such SKU"))?;
 
     // Even a same-day supplier takes some hours.
     let days = state.world.lead_time_days(&product).unwrap_or(2.0).clamp(0.25, 3650.0);
-    let lead_time =
-        SignedDuration::from_secs_f64(days * 86_400.0 / f64::from(state.settings.order_speed.max(1)));
-    let new = NewOrder { store_id, sku, quantity, idempotency_key: idempotency_key.cloned(), lead_time };
+    let lead_time = SignedDuration::from_secs_f64(
+        days * 86_400.0 / f64::from(state.settings.order_speed.max(1)),
+    );
+    let new =
+        NewOrder { store_id, sku, quantity, idempotency_key: idempotency_key.cloned(), lead_time };
     reply(StatusCode::CREATED, state.orders.place(new))
 }
 
 fn order_body(order: Order) -> Value {
-    merged(json!(order), json!({"idempotency_key": null, "created_at": format!("{:.0}", order.created_at)}))
+    merged(
+        json!(order),
+        json!({"idempotency_key": null, "created_at": format!("{:.0}", order.created_at)}),
+    )
 }

@@ -49,7 +49,8 @@ mod tests {
         for now in (midnight..midnight + DAY).step_by(5) {
             let sales = sales(14, now - 2 * DAY, now);
             for end in [now - 55, now, now + 55] {
-                let inside = sales.iter().filter(|sale| (end - DAY..=end).contains(&sale.at.as_second()));
+                let inside =
+                    sales.iter().filter(|sale| (end - DAY..=end).contains(&sale.at.as_second()));
                 assert_eq!(inside.count(), 14, "at {now}, for a window that ends at {end}");
             }
         }

@@ -7,8 +7,16 @@ use crate::{BUTTER, MADETA};
 
 const FIRST_SKU: usize = 8_840_000;
 const WATCHED: [&str; 5] = ["8840000", "8846900", "8846901", BUTTER, "8847900"];
-pub const COLUMNS: [&str; 8] =
-    ["sku", "name", "category", "case_pack", "shelf_life_days", "reorder_point", "unit_cost", "watch"];
+pub const COLUMNS: [&str; 8] = [
+    "sku",
+    "name",
+    "category",
+    "case_pack",
+    "shelf_life_days",
+    "reorder_point",
+    "unit_cost",
+    "watch",
+];
 
 struct Category {
     name: &'static str,
@@ -59,8 +67,18 @@ const BRANDS: [(&str, u8, Option<u8>); 10] = [
     ("Orlička", 2, None),
     ("Český ráj", 3, None),
 ];
-const RANGES: [&str; 10] =
-    ["", " Klasik", " Výběr", " Bio", " Premium", " Tradiční", " Extra", " Rodinné", " Jemné", " Originál"];
+const RANGES: [&str; 10] = [
+    "",
+    " Klasik",
+    " Výběr",
+    " Bio",
+    " Premium",
+    " Tradiční",
+    " Extra",
+    " Rodinné",
+    " Jemné",
+    " Originál",
+];
 
 pub fn supplier(id: &str) -> Option<Value> {
     let (name, lead_time_days, minimum) = match id {
@@ -81,8 +99,9 @@ pub struct Product {
 
 impl Product {
     pub fn all() -> impl Iterator<Item = Self> {
-        let places =
-            CATEGORIES.iter().flat_map(|category| (0..category.skus).map(move |place| (category, place)));
+        let places = CATEGORIES
+            .iter()
+            .flat_map(|category| (0..category.skus).map(move |place| (category, place)));
         places.zip(FIRST_SKU..).map(|((category, place), sku)| Self { sku, category, place })
     }
 
@@ -123,7 +142,8 @@ impl Product {
     }
 
     fn case_pack(self) -> Option<usize> {
-        (!self.is_butter() && !self.is_weighed()).then(|| cycle(&[6, 12, 1, 10, 6, 8, 4, 12, 20], self.sku))
+        (!self.is_butter() && !self.is_weighed())
+            .then(|| cycle(&[6, 12, 1, 10, 6, 8, 4, 12, 20], self.sku))
     }
 
     pub fn record(self) -> Value {
@@ -142,7 +162,8 @@ impl Product {
     }
 
     pub fn assortment_row(self) -> [String; COLUMNS.len()] {
-        let text = |number: Option<usize>| number.map(|number| number.to_string()).unwrap_or_default();
+        let text =
+            |number: Option<usize>| number.map(|number| number.to_string()).unwrap_or_default();
         let sku = self.sku.to_string();
         let crowns = if self.is_butter() { 42 } else { 9 + self.sku * 37 % 120 };
         let watch = if WATCHED.contains(&sku.as_str()) { "yes" } else { "" };

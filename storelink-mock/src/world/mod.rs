@@ -43,7 +43,10 @@ impl World {
     }
 
     pub fn sku(&self, sku: &str) -> Option<Value> {
-        self.skus.get(sku).cloned().or_else(|| catalogue::Product::find(sku).map(|product| product.record()))
+        self.skus
+            .get(sku)
+            .cloned()
+            .or_else(|| catalogue::Product::find(sku).map(|product| product.record()))
     }
 
     pub fn supplier(&self, id: &str) -> Option<Value> {
@@ -55,7 +58,8 @@ impl World {
     }
 
     pub fn set_store(&mut self, id: &str, fields: Value) {
-        let new = || json!({"store_id": id, "name": format!("Store {id}"), "timezone": stores::ZONE});
+        let new =
+            || json!({"store_id": id, "name": format!("Store {id}"), "timezone": stores::ZONE});
         self.stores.insert(id.to_owned(), merged(self.store(id).unwrap_or_else(new), fields));
     }
 
@@ -65,7 +69,8 @@ impl World {
     }
 
     pub fn set_supplier(&mut self, id: &str, fields: Value) {
-        let new = || json!({"supplier_id": id, "name": format!("Supplier {id}"), "lead_time_days": 2});
+        let new =
+            || json!({"supplier_id": id, "name": format!("Supplier {id}"), "lead_time_days": 2});
         self.suppliers.insert(id.to_owned(), merged(self.supplier(id).unwrap_or_else(new), fields));
     }
 
@@ -73,8 +78,9 @@ impl World {
         let mut rows = csv::Writer::from_writer(Vec::new());
         let added = self.skus.keys().filter(|sku| catalogue::Product::find(sku).is_none());
         let generated = catalogue::Product::all().map(|product| product.assortment_row());
-        let blank = added
-            .map(|sku| std::array::from_fn(|column| if column == 0 { sku.clone() } else { String::new() }));
+        let blank = added.map(|sku| {
+            std::array::from_fn(|column| if column == 0 { sku.clone() } else { String::new() })
+        });
         let header = catalogue::COLUMNS.map(str::to_owned);
         // Rows of equal length, written to memory: this cannot fail.
         let _ = rows.write_record(header);
@@ -116,7 +122,8 @@ pub(crate) fn merged(mut record: Value, fields: Value) -> Value {
 pub(crate) fn dice(seed: u64, names: &[&str]) -> fastrand::Rng {
     let bytes = names.iter().flat_map(|name| name.bytes().chain([0xff]));
     let start = fastrand::Rng::with_seed(seed).u64(..);
-    let hash = bytes.fold(start, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    let hash =
+        bytes.fold(start, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
     fastrand::Rng::with_seed(hash).fork()
 }
 

@@ -22,7 +22,11 @@ pub(crate) struct Sale {
 
 impl Sale {
     pub(super) fn generated(day: i64, number: i64, second: i64, quantity: f64) -> Self {
-        Self { id: day * 100_000 + number, at: Timestamp::from_second(second).unwrap_or_default(), quantity }
+        Self {
+            id: day * 100_000 + number,
+            at: Timestamp::from_second(second).unwrap_or_default(),
+            quantity,
+        }
     }
 }
 
@@ -46,7 +50,11 @@ impl Position {
     pub fn add_sales(&mut self, sales: Vec<(Timestamp, f64)>) {
         let given = Arc::make_mut(&mut self.given_sales);
         let ids = given.len() as i64 + 1..;
-        given.extend(sales.into_iter().zip(ids).map(|((at, quantity), id)| Sale { id, at, quantity }));
+        given.extend(sales.into_iter().zip(ids).map(|((at, quantity), id)| Sale {
+            id,
+            at,
+            quantity,
+        }));
         given.sort_by_key(|sale| sale.at);
     }
 }
@@ -87,17 +95,26 @@ impl World {
     }
 
     /// The sales from `since` to `now`, both included, oldest first.
-    pub fn sales(&self, store_id: &str, sku: &str, since: Timestamp, now: Timestamp) -> Option<Vec<Sale>> {
+    pub fn sales(
+        &self,
+        store_id: &str,
+        sku: &str,
+        since: Timestamp,
+        now: Timestamp,
+    ) -> Option<Vec<Sale>> {
         let (position, trade) = self.carried(store_id, sku)?;
-        let (from, to) = (since.as_second().max(now.as_second() - HISTORY_DAYS * DAY), now.as_second());
+        let (from, to) =
+            (since.as_second().max(now.as_second() - HISTORY_DAYS * DAY), now.as_second());
         let mut sales = match butter::figures(store_id, sku) {
             _ if position.only_given_sales => Vec::new(),
             Some((_, per_day)) => butter::sales(per_day, from, to),
             None => trade.sales(&self.zone(store_id), from, to),
         };
         sales.retain(|sale| since <= sale.at && sale.at <= now);
-        let given =
-            position.given_sales.iter().skip(position.given_sales.partition_point(|sale| sale.at < since));
+        let given = position
+            .given_sales
+            .iter()
+            .skip(position.given_sales.partition_point(|sale| sale.at < since));
         sales.extend(given.take_while(|sale| sale.at <= now));
         sales.sort_by_key(|sale| sale.at);
         Some(sales)

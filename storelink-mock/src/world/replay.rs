@@ -69,8 +69,11 @@ fn parse(text: &str, zone: Option<&TimeZone>) -> Result<Sales> {
         let mut reader = csv::ReaderBuilder::new();
         reader.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
         let mut rows = reader.from_reader(text.as_bytes()).into_records();
-        let header =
-            rows.by_ref().take(TITLE_ROWS + 1).flatten().find_map(|row| Some((columns(&row)?, row.len())));
+        let header = rows
+            .by_ref()
+            .take(TITLE_ROWS + 1)
+            .flatten()
+            .find_map(|row| Some((columns(&row)?, row.len())));
         let Some((columns, width)) = header else { continue };
 
         let mut sales = Sales::new();
@@ -129,12 +132,14 @@ fn sale(
     // Only semicolons show that a comma is the decimal mark, and not a thousands separator.
     let number = if separator == b';' { quantity.replace(',', ".") } else { quantity.to_owned() };
     let number = number.parse().ok().filter(|number: &f64| number.is_finite());
-    let number = number.with_context(|| format!("quantity {quantity:?} is not a number like 2 or 0.75"))?;
+    let number =
+        number.with_context(|| format!("quantity {quantity:?} is not a number like 2 or 0.75"))?;
     Ok(((store_id.to_owned(), sku.to_owned()), (at, number)))
 }
 
 /// `hot-chocolate` becomes `Hot chocolate`.
 fn title(id: &str) -> String {
-    let mut letters = id.chars().map(|letter| if matches!(letter, '-' | '_') { ' ' } else { letter });
+    let mut letters =
+        id.chars().map(|letter| if matches!(letter, '-' | '_') { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -64,7 +64,12 @@ const CITIES: [(&str, &str, usize, &[&str]); 14] = [
             "Řečkovice",
         ],
     ),
-    ("Ostrava", "Moravskoslezský", 18, &["Poruba", "Zábřeh", "Hrabůvka", "Vítkovice", "Přívoz", "Dubina"]),
+    (
+        "Ostrava",
+        "Moravskoslezský",
+        18,
+        &["Poruba", "Zábřeh", "Hrabůvka", "Vítkovice", "Přívoz", "Dubina"],
+    ),
     ("Opava", "Moravskoslezský", 4, &["Centrum", "Kateřinky", "Kylešovice", "Jaktař"]),
     ("Olomouc", "Olomoucký", 10, &["Centrum", "Hodolany", "Neředín", "Povel", "Holice"]),
     ("Zlín", "Zlínský", 6, &["Centrum", "Malenovice", "Jižní Svahy"]),

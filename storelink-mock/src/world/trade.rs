@@ -10,8 +10,8 @@ use crate::BUTTER;
 
 /// The hours from 07:00 to 21:00, each as often as its share of sales: a lunch peak and an evening one.
 const HOURS: [i64; 32] = [
-    7, 8, 8, 9, 9, 10, 10, 11, 11, 11, 12, 12, 12, 13, 13, 14, 14, 15, 15, 16, 16, 16, 17, 17, 17, 17, 18,
-    18, 18, 19, 19, 20,
+    7, 8, 8, 9, 9, 10, 10, 11, 11, 11, 12, 12, 12, 13, 13, 14, 14, 15, 15, 16, 16, 16, 17, 17, 17,
+    17, 18, 18, 18, 19, 19, 20,
 ];
 /// From Thursday, the weekday of the Unix epoch.
 const WEEKDAYS: [f64; 7] = [1.05, 1.25, 1.25, 0.8, 0.9, 0.85, 0.9];
@@ -61,7 +61,8 @@ impl Trade {
             let weekday = cycle(&WEEKDAYS, day.rem_euclid(7) as usize);
             let units = self.per_day * weekday * (0.7 + 0.6 * dice.f64());
             for number in 0..poisson(&mut dice, units / MEAN_QUANTITY) {
-                let second = midnight + cycle(&HOURS, dice.usize(..HOURS.len())) * 3600 + dice.i64(0..3600);
+                let second =
+                    midnight + cycle(&HOURS, dice.usize(..HOURS.len())) * 3600 + dice.i64(0..3600);
                 sales.push(Sale::generated(day, number, second, self.quantity(&mut dice)));
             }
         }

@@ -18,14 +18,25 @@ impl Rig {
 async fn a_fault_can_be_set_and_its_effects_read() {
     let rig = Rig::start().await;
     let posts = json!({"method": "POST", "path": "/v1/stores/*/replenishment"});
-    rig.ask(Method::POST, "/stubs", json!({"match": posts, "accept": true, "drop": true, "times": 1})).await;
+    rig.ask(
+        Method::POST,
+        "/stubs",
+        json!({"match": posts, "accept": true, "drop": true, "times": 1}),
+    )
+    .await;
     assert!(rig.order().send().await.is_err());
     rig.ask(Method::PATCH, "/orders/R-1042", json!({"status": "shipped"})).await;
     assert_eq!(rig.ask(Method::GET, "/orders", Value::Null).await[0]["status"], "shipped");
     assert_eq!(rig.ask(Method::GET, "/journal", Value::Null).await[0]["store_id"], "47");
     assert_eq!(rig.ask(Method::GET, "/totals", Value::Null).await["requests"], 1);
-    assert_eq!(rig.ask(Method::POST, "/count", json!({"match": posts, "expect": 1})).await["count"], 1);
-    assert_eq!(rig.admin(Method::POST, "/count", json!({"match": posts, "expect": 2})).await.0, 409);
+    assert_eq!(
+        rig.ask(Method::POST, "/count", json!({"match": posts, "expect": 1})).await["count"],
+        1
+    );
+    assert_eq!(
+        rig.admin(Method::POST, "/count", json!({"match": posts, "expect": 2})).await.0,
+        409
+    );
     rig.ask(Method::POST, "/reset", Value::Null).await;
     assert_eq!(rig.mock.orders(), []);
 }
@@ -33,7 +44,8 @@ async fn a_fault_can_be_set_and_its_effects_read() {
 #[tokio::test]
 async fn keys_data_and_settings_can_be_changed() {
     let rig = Rig::start().await;
-    let keys = rig.ask(Method::POST, "/keys/rotate", json!({"store_id": "47", "key": "next"})).await;
+    let keys =
+        rig.ask(Method::POST, "/keys/rotate", json!({"store_id": "47", "key": "next"})).await;
     assert_eq!((&keys["47"], rig.status_for("next").await), (&json!("next"), 200));
     rig.ask(Method::POST, "/keys/revoke", json!({"store_id": "47"})).await;
     rig.ask(Method::POST, "/keys/accept", json!({"store_id": "47", "key": "given"})).await;

@@ -10,7 +10,9 @@ async fn butter_has_the_figures_of_the_butter_task() {
     for (store, on_hand, sold) in [("47", 2, 10.0), ("102", 12, 14.0)] {
         assert_eq!(rig.on_hand(store, BUTTER).await, on_hand);
         assert_eq!(units(&rig.sales(store, BUTTER, hours_ago(24)).await), sold);
-        assert!((units(&rig.sales(store, BUTTER, hours_ago(28 * 24)).await) - 28.0 * sold).abs() <= 1.0);
+        assert!(
+            (units(&rig.sales(store, BUTTER, hours_ago(28 * 24)).await) - 28.0 * sold).abs() <= 1.0
+        );
     }
     assert_eq!(rig.json("/v1/stores/47").await["name"], "Praha Vinohrady");
     assert_eq!(rig.json("/v1/stores/102").await["city"], "Brno");
@@ -28,10 +30,14 @@ async fn butter_has_the_figures_of_the_butter_task() {
 async fn the_180_stores_come_in_pages_and_have_distinct_names() {
     let rig = Rig::with(MockStoreLink::builder().page_size(100)).await;
     let first = rig.json("/v1/stores").await;
-    let second = rig.json(&format!("/v1/stores?cursor={}", first["next_cursor"].as_str().unwrap())).await;
+    let second =
+        rig.json(&format!("/v1/stores?cursor={}", first["next_cursor"].as_str().unwrap())).await;
     assert!(second.get("next_cursor").is_none());
     let stores = [&first, &second].into_iter().flat_map(|page| page["stores"].as_array().unwrap());
-    assert_eq!(stores.map(|store| store["name"].as_str().unwrap()).collect::<BTreeSet<_>>().len(), 180);
+    assert_eq!(
+        stores.map(|store| store["name"].as_str().unwrap()).collect::<BTreeSet<_>>().len(),
+        180
+    );
     assert_eq!(rig.get("/v1/stores?cursor=nonsense").await.status(), 400);
 }
 
@@ -44,12 +50,14 @@ async fn the_assortment_lists_18000_distinct_products_as_the_api_has_them() {
     assert_eq!(rows.len(), 18_000);
     assert_eq!(rows.iter().map(|row| &row["name"]).collect::<BTreeSet<_>>().len(), 18_000);
     assert!(rows.iter().any(|row| row["name"].contains("Máslo")));
-    let watched: Vec<_> = rows.iter().filter(|row| row["watch"] == "yes").map(|row| &*row["sku"]).collect();
+    let watched: Vec<_> =
+        rows.iter().filter(|row| row["watch"] == "yes").map(|row| &*row["sku"]).collect();
     assert!(watched.len() == 5 && watched.contains(&BUTTER));
     for row in rows.iter().step_by(457) {
         let product = rig.json(&format!("/v1/skus/{}", row["sku"])).await;
         assert_eq!(product["name"], row["name"]);
-        let supplier = rig.json(&format!("/v1/suppliers/{}", product["supplier_id"].as_str().unwrap())).await;
+        let supplier =
+            rig.json(&format!("/v1/suppliers/{}", product["supplier_id"].as_str().unwrap())).await;
         assert!(supplier["lead_time_days"].is_u64());
     }
     assert_eq!(rig.get("/v1/skus/8858000").await.status(), 404);
@@ -65,7 +73,10 @@ async fn sales_are_the_same_whatever_the_window_or_page_size_and_never_in_the_fu
     let mut short = rig.sales("3", BUTTER, since).await;
     short.retain(|row| time(row) < until);
     assert!(short.len() > 3);
-    assert_eq!(short, long.into_iter().filter(|row| (since..until).contains(&time(row))).collect::<Vec<_>>());
+    assert_eq!(
+        short,
+        long.into_iter().filter(|row| (since..until).contains(&time(row))).collect::<Vec<_>>()
+    );
 }
 
 #[tokio::test]
@@ -95,7 +106,10 @@ async fn since_may_have_an_offset_if_it_is_encoded() {
     let noon: Timestamp = "2020-01-01T12:00:00Z".parse().unwrap();
     rig.mock.set_sales("47", BUTTER, [(noon - SignedDuration::from_secs(1), 1), (noon, 2)]);
     let path = "/v1/stores/47/pos?sku=8847291&since=2020-01-01T13:00:00";
-    assert_eq!(units(rig.json(&format!("{path}%2B01:00")).await["transactions"].as_array().unwrap()), 2.0);
+    assert_eq!(
+        units(rig.json(&format!("{path}%2B01:00")).await["transactions"].as_array().unwrap()),
+        2.0
+    );
     assert_eq!(rig.get(&format!("{path}+01:00")).await.status(), 400);
 }
 

@@ -13,7 +13,10 @@ async fn stubs_apply_in_order_to_what_they_match_until_used_up() {
     assert_eq!(rig.on_hand("102", BUTTER).await, 12);
     assert_eq!(rig.get("/v1/stores/47/inventory?sku=1").await.status(), 404);
     let busy = rig.get("/v1/stores/47/inventory?sku=8847291").await;
-    assert_eq!((busy.status().as_u16(), busy.headers()["retry-after"].as_bytes()), (429, &b"1"[..]));
+    assert_eq!(
+        (busy.status().as_u16(), busy.headers()["retry-after"].as_bytes()),
+        (429, &b"1"[..])
+    );
     assert_eq!(rig.on_hand("47", BUTTER).await, Value::Null);
     assert_eq!(rig.on_hand("47", BUTTER).await, 2);
 }

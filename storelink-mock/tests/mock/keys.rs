@@ -28,7 +28,10 @@ async fn a_scheduled_rotation_refuses_the_nth_request_and_writes_the_file() {
     let (rig, folder) = (Rig::start().await, tempfile::tempdir().unwrap());
     let (file, old) = (folder.path().join("keys.json"), rig.mock.key("47").unwrap());
     rig.mock.rotate(Rotation::of("47").to("next").on_request(3).keys_file(&file)).unwrap();
-    assert_eq!((rig.status_for(&old).await, rig.status_for(&old).await, file.exists()), (200, 200, false));
+    assert_eq!(
+        (rig.status_for(&old).await, rig.status_for(&old).await, file.exists()),
+        (200, 200, false)
+    );
     assert_eq!((rig.status_for(&old).await, rig.status_for("next").await), (401, 200));
     assert_eq!(read_keys(&file)["47"], "next");
     assert!(rig.mock.rotate(Rotation::of("999")).is_err());

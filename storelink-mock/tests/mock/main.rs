@@ -37,7 +37,8 @@ impl Rig {
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let store = path.strip_prefix("/v1/stores/").and_then(|rest| rest.split('/').next()).unwrap_or("1");
+        let store =
+            path.strip_prefix("/v1/stores/").and_then(|rest| rest.split('/').next()).unwrap_or("1");
         let key = self.mock.key(store).unwrap();
         self.client.request(method, self.mock.url() + path).header(KEY_HEADER, key)
     }
@@ -58,7 +59,8 @@ impl Rig {
     async fn sales(&self, store: &str, sku: &str, since: Timestamp) -> Vec<Value> {
         let (mut rows, mut cursor) = (Vec::new(), String::new());
         loop {
-            let page = self.json(&format!("/v1/stores/{store}/pos?sku={sku}&since={since}{cursor}")).await;
+            let page =
+                self.json(&format!("/v1/stores/{store}/pos?sku={sku}&since={since}{cursor}")).await;
             rows.extend_from_slice(page["transactions"].as_array().unwrap());
             let Some(next) = page["next_cursor"].as_str() else { return rows };
             cursor = format!("&cursor={next}");
@@ -67,7 +69,8 @@ impl Rig {
 
     /// An order for 8 butter at store 47, yet to be sent.
     fn order(&self) -> RequestBuilder {
-        self.request(Method::POST, "/v1/stores/47/replenishment").json(&json!({"sku": BUTTER, "quantity": 8}))
+        self.request(Method::POST, "/v1/stores/47/replenishment")
+            .json(&json!({"sku": BUTTER, "quantity": 8}))
     }
 
     /// The status that store 47 gives this key.
@@ -95,5 +98,8 @@ async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };
-    assert!(tokio::time::timeout(Duration::from_secs(60), waiting).await.is_ok(), "never happened: {what}");
+    assert!(
+        tokio::time::timeout(Duration::from_secs(60), waiting).await.is_ok(),
+        "never happened: {what}"
+    );
 }

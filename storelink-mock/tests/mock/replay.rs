@@ -3,25 +3,27 @@ use super::*;
 async fn replay(text: &str, zone: Option<&str>) -> std::io::Result<Rig> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, text)?;
-    let builder =
-        zone.into_iter().fold(MockStoreLink::builder().sales_file(file.path()), Builder::sales_timezone);
+    let builder = zone
+        .into_iter()
+        .fold(MockStoreLink::builder().sales_file(file.path()), Builder::sales_timezone);
     Ok(Rig { mock: builder.start().await?, client: client() })
 }
 
 /// 1.5 units at noon on each of 60 days.
 fn till_data() -> String {
     let noon: Timestamp = "2017-01-01T12:00:00Z".parse().unwrap();
-    let rows =
-        (0..60).map(|day| format!("leith,hot-roll,{},1.5\n", noon + SignedDuration::from_hours(24 * day)));
+    let rows = (0..60)
+        .map(|day| format!("leith,hot-roll,{},1.5\n", noon + SignedDuration::from_hours(24 * day)));
     rows.fold("store_id,sku,sold_at,quantity\n".to_owned(), |text, row| text + &row)
 }
 
 #[tokio::test]
 async fn a_file_is_shifted_by_whole_weeks_however_it_was_saved() {
     let clean = till_data();
-    let saved = format!("\u{feff}Till export\n\n{}\n;;;\n", clean.replace(',', ";").replace('.', ","))
-        .replace("store_id;sku", "Store ID;SKU")
-        .replace('\n', "\r\n");
+    let saved =
+        format!("\u{feff}Till export\n\n{}\n;;;\n", clean.replace(',', ";").replace('.', ","))
+            .replace("store_id;sku", "Store ID;SKU")
+            .replace('\n', "\r\n");
     for (text, zone) in [(&clean, None), (&saved, None), (&clean.replace('Z', ""), Some("UTC"))] {
         let rig = replay(text, zone).await.unwrap();
         let shift = SignedDuration::from_hours(168 * rig.mock.sales_shift_weeks().unwrap());

@@ -24,7 +24,9 @@ async fn records_can_be_changed_and_added() {
     rig.mock.set_store("new", json!({"name": "Nová"}));
     let butter = rig.json("/v1/skus/8847291").await;
     assert_eq!((&butter["case_pack"], butter.get("shelf_life_days")), (&json!(10), None));
-    assert!(rig.mock.assortment_csv().contains("\n8847291,Madeta butter 250g,Dairy,10,,,42.90,yes\n"));
+    assert!(
+        rig.mock.assortment_csv().contains("\n8847291,Madeta butter 250g,Dairy,10,,,42.90,yes\n")
+    );
     assert_eq!(rig.json("/v1/suppliers/S-1").await["min_order_quantity"], 24);
     assert_eq!(rig.json("/v1/stores/new").await["name"], "Nová");
 }
@@ -32,7 +34,11 @@ async fn records_can_be_changed_and_added() {
 #[tokio::test]
 async fn history_can_be_refused_clamped_or_capped() {
     let rig = Rig::start().await;
-    rig.mock.set_sales("5", BUTTER, [(hours_ago(1), 1), (hours_ago(100), 10), (hours_ago(200), 100)]);
+    rig.mock.set_sales(
+        "5",
+        BUTTER,
+        [(hours_ago(1), 1), (hours_ago(100), 10), (hours_ago(200), 100)],
+    );
     let sold = async |hours| units(&rig.sales("5", BUTTER, hours_ago(hours)).await);
     rig.mock.set_history_limit(HistoryLimit::ClampToDays(7));
     assert_eq!(sold(300).await, 11.0);

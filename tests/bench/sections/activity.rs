@@ -54,8 +54,11 @@ impl Buyer {
     async fn of((pages, link): (Child, Url)) -> Result<Self> {
         let http = client::http().redirect(Policy::none()).build()?;
         let signed_in = http.get(link.clone()).send().await?;
-        let cookie =
-            signed_in.headers().get(header::SET_COOKIE).context("the link did not sign in")?.to_str()?;
+        let cookie = signed_in
+            .headers()
+            .get(header::SET_COOKIE)
+            .context("the link did not sign in")?
+            .to_str()?;
         let cookie = cookie.split(';').next().unwrap_or_default().into();
         Ok(Self { http, url: link, cookie, _pages: pages })
     }

@@ -32,16 +32,20 @@ pub async fn against_direct_requests(rig: &Rig) -> Result<()> {
     for turn in 0..rig.size(400, 25) {
         let (shelf, asked_at, start) = (rig.shelf(turn), Timestamp::now(), Instant::now());
         let (stock, millis) = (rig.direct.stock(shelf).await, millis_since(start));
-        direct
-            .extend(rig.tally.count(stock.and_then(|stock| shelf.verify(&stock, asked_at)).map(|()| millis)));
+        direct.extend(
+            rig.tally
+                .count(stock.and_then(|stock| shelf.verify(&stock, asked_at)).map(|()| millis)),
+        );
         for (_, server, samples) in &mut entrants {
             samples.extend(check_stock(rig, server, shelf).await);
         }
     }
     for (name, server, samples) in &entrants {
         for (percent, most) in [(50, 1.1), (99, 1.5)] {
-            let target = if server.kind() == Kind::Gateway { Target::AtMost(most) } else { Target::None };
-            let measure = format!("Warm stock check, StoreLink at {STORELINK_MS} ms, {name}: p{percent}");
+            let target =
+                if server.kind() == Kind::Gateway { Target::AtMost(most) } else { Target::None };
+            let measure =
+                format!("Warm stock check, StoreLink at {STORELINK_MS} ms, {name}: p{percent}");
             let against = (percentile(&direct, percent), "direct");
             report::ratio(&measure, "ms", percentile(samples, percent), against, target);
         }

@@ -53,7 +53,8 @@ pub async fn full_against_empty(rig: &Rig) -> Result<()> {
     let mut entrants = gateways.map(|gateway| Entrant { gateway, references: Vec::new() });
     for (name, call) in CALLS {
         let mut samples = [Vec::new(), Vec::new()];
-        let turns = rig.shelves.len() * if matches!(call, Call::Order) { 1 } else { rig.size(3, 1) };
+        let turns =
+            rig.shelves.len() * if matches!(call, Call::Order) { 1 } else { rig.size(3, 1) };
         for turn in 0..turns {
             for side in [turn % 2, 1 - turn % 2] {
                 samples[side].extend(entrants[side].make(rig, call, turn).await);
@@ -78,8 +79,10 @@ impl Entrant<'_> {
         let shelf = rig.shelf(turn);
         let Shelf { store, sku, .. } = shelf;
         let reference = self.references.get(turn % rig.shelves.len());
-        let lists = |count| move |answer: &Value| answer["orders"].as_array().map(Vec::len) == Some(count);
-        let is_submitted = |answer: &Value| answer["status"] == "submitted" && answer["sku"] == **sku;
+        let lists =
+            |count| move |answer: &Value| answer["orders"].as_array().map(Vec::len) == Some(count);
+        let is_submitted =
+            |answer: &Value| answer["status"] == "submitted" && answer["sku"] == **sku;
         let (tool, arguments, is_right): (_, _, &dyn Fn(&Value) -> bool) = match call {
             Call::Stock => return check_stock(rig, &self.gateway, shelf).await,
             Call::Order => (
@@ -87,19 +90,30 @@ impl Entrant<'_> {
                 json!({"store_id": store, "sku": sku, "quantity": 24}),
                 &is_submitted,
             ),
-            Call::Status => ("get_replenishment_order_status", json!({"order_id": reference}), &is_submitted),
+            Call::Status => {
+                ("get_replenishment_order_status", json!({"order_id": reference}), &is_submitted)
+            }
             Call::ListNewest => (LIST, json!({}), &lists(PAGE)),
             Call::ListStore => (LIST, json!({"store_id": BUSY_STORE}), &lists(PAGE)),
-            Call::ListStoreOpen => (LIST, json!({"store_id": BUSY_STORE, "status": "open"}), &lists(PAGE)),
-            Call::ListShelf => (LIST, json!({"store_id": store, "sku": sku, "status": "open"}), &lists(1)),
+            Call::ListStoreOpen => {
+                (LIST, json!({"store_id": BUSY_STORE, "status": "open"}), &lists(PAGE))
+            }
+            Call::ListShelf => {
+                (LIST, json!({"store_id": store, "sku": sku, "status": "open"}), &lists(1))
+            }
         };
         let reply = self.gateway.client.call::<Value>(tool, &arguments.to_string()).await;
         let reply = rig.tally.count(reply.and_then(|reply| {
-            ensure!(is_right(&reply.value), "{tool} {arguments} gave {:.600}", reply.value.to_string());
+            ensure!(
+                is_right(&reply.value),
+                "{tool} {arguments} gave {:.600}",
+                reply.value.to_string()
+            );
             Ok(reply)
         }));
         if matches!(call, Call::Order) {
-            self.references.push(reply.as_ref().map(|reply| reply.value["reference"].clone()).into());
+            self.references
+                .push(reply.as_ref().map(|reply| reply.value["reference"].clone()).into());
         }
         reply.map(|reply| reply.millis)
     }

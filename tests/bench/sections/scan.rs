@@ -20,22 +20,35 @@ pub async fn against_the_floor(rig: &Rig) -> Result<()> {
     for _ in 0..rig.size(7, 1) {
         let gateway = Setup::gateway(rig)?.with("STORELINK_MAX_CONCURRENCY", CAP).stdio().await?;
         for (_, scans) in &mut runs {
-            scans.extend(
-                rig.tally.count(scan(rig, &gateway, json!({"skus": [BUTTER]}), 180, STORELINK_MS).await),
-            );
+            scans
+                .extend(rig.tally.count(
+                    scan(rig, &gateway, json!({"skus": [BUTTER]}), 180, STORELINK_MS).await,
+                ));
         }
     }
     for (name, scans) in &runs {
         let requests = median_of(scans, |scan| scan.storelink.requests as f64);
-        let floor = (requests / CAP * STORELINK_MS as f64, &*format!("floor for {requests} requests"));
+        let floor =
+            (requests / CAP * STORELINK_MS as f64, &*format!("floor for {requests} requests"));
         let measure = format!("180-store scan, StoreLink at {STORELINK_MS} ms, {name}");
-        report::ratio(&measure, "ms", median_of(scans, |scan| scan.millis), floor, Target::AtMost(1.15));
+        report::ratio(
+            &measure,
+            "ms",
+            median_of(scans, |scan| scan.millis),
+            floor,
+            Target::AtMost(1.15),
+        );
     }
     let all = || runs.iter().flat_map(|(_, scans)| scans);
     let in_flight = most(all().map(|scan| scan.storelink.peak_in_flight as f64));
     report::limit("180-store scan: most in flight at StoreLink", "requests", in_flight, CAP);
     let bytes = most(all().map(|scan| scan.bytes as f64));
-    report::limit("180-store scan: the whole answer, text and structured", "bytes", bytes, 12_000.0);
+    report::limit(
+        "180-store scan: the whole answer, text and structured",
+        "bytes",
+        bytes,
+        12_000.0,
+    );
     Ok(())
 }
 
@@ -47,16 +60,26 @@ pub async fn ten_times_as_large(rig: &Rig) -> Result<()> {
     let mut runs = [("Eggs", 10 * stores, Vec::new()), ("Baby Food", 100 * stores, Vec::new())];
     for _ in 0..rig.size(3, 1) {
         for (category, positions, scans) in &mut runs {
-            let gateway = Setup::gateway(rig)?.with("STORELINK_SCAN_TIMEOUT_MS", call_ms).stdio().await?;
+            let gateway =
+                Setup::gateway(rig)?.with("STORELINK_SCAN_TIMEOUT_MS", call_ms).stdio().await?;
             let arguments = json!({"category": category, "store_ids": store_ids});
-            scans.extend(rig.tally.count(scan(rig, &gateway, arguments, *positions, STORELINK_MS).await));
+            scans.extend(
+                rig.tally.count(scan(rig, &gateway, arguments, *positions, STORELINK_MS).await),
+            );
         }
     }
     let [(_, few, small), (_, many, large)] = &runs;
     let calls = median_of(large, |scan| scan.calls as f64);
-    let measure = format!("Scan of {many} positions in {calls} calls, StoreLink at {STORELINK_MS} ms");
+    let measure =
+        format!("Scan of {many} positions in {calls} calls, StoreLink at {STORELINK_MS} ms");
     let against = (median_of(small, |scan| scan.millis), &*format!("{few} positions"));
-    report::ratio(&measure, "ms", median_of(large, |scan| scan.millis), against, Target::AtMost(11.0));
+    report::ratio(
+        &measure,
+        "ms",
+        median_of(large, |scan| scan.millis),
+        against,
+        Target::AtMost(11.0),
+    );
     let peak = most(large.iter().map(|scan| scan.peak_mib));
     report::limit(&format!("Scan of {many} positions: peak memory"), "MiB", peak, 256.0);
     Ok(())
@@ -107,7 +130,8 @@ async fn scan(
     loop {
         let Reply::<Page> { value: page, millis, bytes } =
             gateway.client.call("find_stockout_risks", &arguments.to_string()).await?;
-        (scan.millis, scan.calls, scan.bytes) = (scan.millis + millis, scan.calls + 1, scan.bytes + bytes);
+        (scan.millis, scan.calls, scan.bytes) =
+            (scan.millis + millis, scan.calls + 1, scan.bytes + bytes);
         covered += page.checked;
         for gap in page.not_checked {
             ensure!(

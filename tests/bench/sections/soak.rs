@@ -13,7 +13,8 @@ use crate::{
 };
 
 pub async fn with_rotations(rig: &Rig, minutes: u32) -> Result<()> {
-    let (periods, period) = rig.size((minutes, Duration::from_secs(60)), (3, Duration::from_secs(6)));
+    let (periods, period) =
+        rig.size((minutes, Duration::from_secs(60)), (3, Duration::from_secs(6)));
     let gateway = Setup::gateway(rig)?.http().await?;
     warm_up(rig, &gateway).await;
     rig.storelink_takes(20);
@@ -48,8 +49,9 @@ pub async fn with_rotations(rig: &Rig, minutes: u32) -> Result<()> {
     ensure!(refused > 0, "no rotation caught the gateway with an old key");
     let (checked, failed) = rig.tally.counts();
     let calls = checked - checked_before;
-    let measure =
-        format!("Soak: failures in {calls} calls, with {rotations} rotations and {refused} refused requests");
+    let measure = format!(
+        "Soak: failures in {calls} calls, with {rotations} rotations and {refused} refused requests"
+    );
     report::limit(&measure, "calls", (failed - failed_before) as f64, 0.0);
     Ok(())
 }
@@ -61,7 +63,11 @@ async fn rotate(rig: &Rig, every: Duration, count: &mut u32) -> Result<Infallibl
     loop {
         tokio::time::sleep(every).await;
         let all = Rotation::all();
-        rig.mock.rotate(if count.is_multiple_of(2) { all.file_delay(LAG) } else { all.switch_delay(LAG) })?;
+        rig.mock.rotate(if count.is_multiple_of(2) {
+            all.file_delay(LAG)
+        } else {
+            all.switch_delay(LAG)
+        })?;
         *count += 1;
     }
 }

@@ -38,8 +38,10 @@ pub async fn size_of_the_tool_list(rig: &Rig) -> Result<()> {
     let shown = tools.iter().map(|tool| {
         json!({"name": tool["name"], "description": tool["description"], "inputSchema": tool["inputSchema"]})
     });
-    let measure =
-        format!("tools/list: names, descriptions and input schemas of {} tools, as JSON", tools.len());
+    let measure = format!(
+        "tools/list: names, descriptions and input schemas of {} tools, as JSON",
+        tools.len()
+    );
     report::limit(&measure, "bytes", Value::from_iter(shown).to_string().len() as f64, 9000.0);
     Ok(())
 }

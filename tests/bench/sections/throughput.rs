@@ -23,10 +23,12 @@ pub async fn against_baselines(rig: &Rig) -> Result<()> {
         let mut entrants = Vec::new();
         for kind in KINDS {
             let setup = Setup::new(rig, kind)?;
-            let server = if transport == "stdio" { setup.stdio().await? } else { setup.http().await? };
+            let server =
+                if transport == "stdio" { setup.stdio().await? } else { setup.http().await? };
             warm_up(rig, &server).await;
             // Node needs some thousands of calls to compile its hot paths.
-            for_a_while(rig, &server, if kind == Kind::TypeScript { run * 3 } else { run / 2 }).await;
+            for_a_while(rig, &server, if kind == Kind::TypeScript { run * 3 } else { run / 2 })
+                .await;
             entrants.push(Entrant { server, rates: Vec::new(), cpu_per_call: Vec::new() });
         }
         for _ in 0..rig.size(5, 1) {
@@ -46,9 +48,21 @@ pub async fn against_baselines(rig: &Rig) -> Result<()> {
                 let measure = format!("{IN_FLIGHT} in flight, {transport}: {measure}");
                 report::ratio(&measure, unit, figure, (other, &name), target);
             };
-            row("throughput", "calls/s", median(&ours.rates), median(&theirs.rates), Target::AtLeast(times));
+            row(
+                "throughput",
+                "calls/s",
+                median(&ours.rates),
+                median(&theirs.rates),
+                Target::AtLeast(times),
+            );
             row("peak memory", "MiB", ours.server.peak_mib()?, theirs.server.peak_mib()?, memory);
-            row("CPU a call", "ms", median(&ours.cpu_per_call), median(&theirs.cpu_per_call), Target::None);
+            row(
+                "CPU a call",
+                "ms",
+                median(&ours.cpu_per_call),
+                median(&theirs.cpu_per_call),
+                Target::None,
+            );
         }
     }
     Ok(())

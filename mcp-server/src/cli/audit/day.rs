@@ -32,7 +32,9 @@ impl FromStr for Day {
             ("today", _) => return Ok(Self::Today),
             ("yesterday", _) => return Ok(Self::Yesterday),
             (_, Ok(&[year @ (1000..), month, day])) => (year, month, day),
-            (_, Ok(&[day, month, year @ (1000..)])) if text.contains('.') || day > 12 || day == month => {
+            (_, Ok(&[day, month, year @ (1000..)]))
+                if text.contains('.') || day > 12 || day == month =>
+            {
                 (year, month, day)
             }
             (_, Ok(&[month, day @ (13..), year @ (1000..)])) => (year, month, day),
@@ -41,7 +43,11 @@ impl FromStr for Day {
                     "the day or the month could be first; write {year}-{other:02}-{one:02} or {year}-{one:02}-{other:02}"
                 ));
             }
-            _ => return Err("write today, yesterday, or a date such as 2026-12-25 or 25.12.2026".into()),
+            _ => {
+                return Err(
+                    "write today, yesterday, or a date such as 2026-12-25 or 25.12.2026".into()
+                );
+            }
         };
         let date = format!("{year}-{month:02}-{day:02}").parse();
         date.map(Self::On).map_err(|_| "the calendar has no such day".into())
@@ -56,7 +62,9 @@ mod tests {
 
     #[test]
     fn a_date_is_read_in_any_spelling_that_has_one_meaning() {
-        for text in ["2026-12-25", "2026/12/25", "25.12.2026", " 25. 12. 2026", "25/12/2026", "12/25/2026"] {
+        for text in
+            ["2026-12-25", "2026/12/25", "25.12.2026", " 25. 12. 2026", "25/12/2026", "12/25/2026"]
+        {
             assert_eq!(text.parse(), Ok(Day::On(date(2026, 12, 25))), "{text}");
         }
         assert_eq!("1.2.2026".parse(), Ok(Day::On(date(2026, 2, 1))));

@@ -15,10 +15,16 @@ use crate::{
     service::{ClaimFilter, Digest, Interest, OrderPage},
 };
 
-pub async fn print(desk: &Desk, screen: &mut Screen, date: Date, interest: Interest) -> anyhow::Result<()> {
+pub async fn print(
+    desk: &Desk,
+    screen: &mut Screen,
+    date: Date,
+    interest: Interest,
+) -> anyhow::Result<()> {
     let digest = desk.service.digest(&desk.person, interest.clone()).await?;
     let stores = interest.stores.iter().flatten().map(|store| format!(", store {store}"));
-    let only: String = stores.chain(interest.sku.iter().map(|sku| format!(", product {sku}"))).collect();
+    let only: String =
+        stores.chain(interest.sku.iter().map(|sku| format!(", product {sku}"))).collect();
     screen.heading(&format!("{}{only}", date.strftime("%A %-d %B %Y")))?;
     let zone = desk.service.rules.zone.iana_name().unwrap_or("the buyers' zone");
     screen.paragraph(&format!("Times are in {zone}. Read from {}", desk.ledger))?;
@@ -34,24 +40,35 @@ pub async fn print(desk: &Desk, screen: &mut Screen, date: Date, interest: Inter
         let sent = desk.time(order.sent_at.unwrap_or(order.created_at), "%H:%M");
         screen.item(Tone::Good, &sent, &format!("{} {}", with_reason(order), order.standing()))?;
     }
-    let (count, more) = (expired.orders.len() + not_done.steps.len(), expired.next.or(not_done.next));
+    let (count, more) =
+        (expired.orders.len() + not_done.steps.len(), expired.next.or(not_done.next));
     screen.heading(&titled("Could not be done", count, more.is_some()))?;
     for order in expired.orders.iter().rev() {
-        screen.item(Tone::Notable, &desk.time(order.expires_at(), "%H:%M"), &order.account_of_expiry())?;
+        screen.item(
+            Tone::Notable,
+            &desk.time(order.expires_at(), "%H:%M"),
+            &order.account_of_expiry(),
+        )?;
     }
     Ok(not_done.steps.iter().rev().try_for_each(|step| print_step(desk, screen, step))?)
 }
 
 /// As things stand now, whichever day was asked for.
-fn needs_you(desk: &Desk, screen: &mut Screen, digest: &Digest, claims: &[Claim]) -> io::Result<()> {
+fn needs_you(
+    desk: &Desk,
+    screen: &mut Screen,
+    digest: &Digest,
+    claims: &[Claim],
+) -> io::Result<()> {
     let Digest { pause, held, unconfirmed, .. } = digest;
-    let count = usize::from(pause.is_some()) + held.orders.len() + unconfirmed.orders.len() + claims.len();
+    let count =
+        usize::from(pause.is_some()) + held.orders.len() + unconfirmed.orders.len() + claims.len();
     screen.heading(&titled("Needs you", count, held.next.or(unconfirmed.next).is_some()))?;
     if let Some(pause) = pause {
-        screen.indented(&format!("{} To go on: storelink-mcp orders resume", desk.describe(pause)))?;
+        screen
+            .indented(&format!("{} To go on: storelink-mcp orders resume", desk.describe(pause)))?;
     }
-    let next =
-        "Look in StoreLink, then: storelink-mcp orders resolve REF --placed ORDER_ID (or --not-placed)";
+    let next = "Look in StoreLink, then: storelink-mcp orders resolve REF --placed ORDER_ID (or --not-placed)";
     waiting(screen, unconfirmed, next, |order| {
         let sent = desk.time(order.sent_at.unwrap_or(order.created_at), "%-d %B at %H:%M");
         format!(
@@ -60,11 +77,16 @@ fn needs_you(desk: &Desk, screen: &mut Screen, digest: &Digest, claims: &[Claim]
             order.sign_of_placing().unwrap_or_default()
         )
     })?;
-    waiting(screen, held, "To decide: storelink-mcp orders approve REF (or decline REF)", |order| {
-        let rule = order.held_because.as_deref().unwrap_or_default();
-        let expires = desk.time(order.expires_at(), "%-d %B at %H:%M");
-        format!("Waits for approval: {} {rule} It expires on {expires}.", with_reason(order))
-    })?;
+    waiting(
+        screen,
+        held,
+        "To decide: storelink-mcp orders approve REF (or decline REF)",
+        |order| {
+            let rule = order.held_because.as_deref().unwrap_or_default();
+            let expires = desk.time(order.expires_at(), "%-d %B at %H:%M");
+            format!("Waits for approval: {} {rule} It expires on {expires}.", with_reason(order))
+        },
+    )?;
     claims.iter().try_for_each(|claim| claims::print(desk, screen, claim))?;
     if claims.is_empty() {
         Ok(())
@@ -94,6 +116,7 @@ fn titled(title: &str, count: usize, more: bool) -> String {
 }
 
 fn with_reason(order: &Order) -> String {
-    let why = order.reason.as_ref().map(|reason| format!(" Why: \"{reason}\".")).unwrap_or_default();
+    let why =
+        order.reason.as_ref().map(|reason| format!(" Why: \"{reason}\".")).unwrap_or_default();
     format!("{}.{why}", order.summary_with_figures())
 }

@@ -63,7 +63,11 @@ async fn print(desk: &Desk, Args { date, shelves, csv }: Args) -> anyhow::Result
 }
 
 /// Oldest first.
-pub async fn print_steps(desk: &Desk, screen: &mut Screen, filter: StepFilter) -> anyhow::Result<()> {
+pub async fn print_steps(
+    desk: &Desk,
+    screen: &mut Screen,
+    filter: StepFilter,
+) -> anyhow::Result<()> {
     if each_step(desk, filter, |step| print_step(desk, screen, step)).await? == 0 {
         screen.indented("None.")?;
     }

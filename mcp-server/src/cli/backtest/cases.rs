@@ -46,12 +46,13 @@ pub fn answer(path: &Path, export: &Export) -> anyhow::Result<String> {
         let row = row?;
         let key = export::key(&row, store, sku)?;
         let replay = replays.get_mut(&key);
-        let replay =
-            replay.ok_or_else(|| row.bad_cell(sku, "has no rows for this store in the sales file"))?;
+        let replay = replay
+            .ok_or_else(|| row.bad_cell(sku, "has no rows for this store in the sales file"))?;
         let Ok(Reading::Plain(now)) = dates::read(row.text(local_time), &export.zone) else {
             return Err(row.bad_cell(local_time, "must be written as 2026-12-25T07:00:00").into());
         };
-        let [today, two_days, three_days] = replay.predict(now)?.map(|prediction| prediction.demand);
+        let [today, two_days, three_days] =
+            replay.predict(now)?.map(|prediction| prediction.demand);
         let mut figures = vec![today.mean(), two_days.mean(), three_days.mean()];
         for &column in &stock_columns {
             let on_hand = row.number(column)?.ok_or_else(|| row.bad_cell(column, "is blank"))?;
@@ -60,10 +61,15 @@ pub fn answer(path: &Path, export: &Export) -> anyhow::Result<String> {
         figures.extend([two_days, three_days].map(|demand| demand.quantile(service_level)));
         let figures = figures.iter().map(|figure| ((figure * 1e6).round() / 1e6).to_string());
         rows.push(
-            [key.0, key.1, row.text(local_time).to_owned()].into_iter().chain(figures).collect::<Vec<_>>(),
+            [key.0, key.1, row.text(local_time).to_owned()]
+                .into_iter()
+                .chain(figures)
+                .collect::<Vec<_>>(),
         );
         bar.set_position(sheet.progress().0 as u64);
     }
     // This file is for a program, which would take a byte order mark for part of the first name.
-    Ok(to_csv(&HEADER.split(',').collect::<Vec<_>>(), rows).trim_start_matches('\u{feff}').to_owned())
+    Ok(to_csv(&HEADER.split(',').collect::<Vec<_>>(), rows)
+        .trim_start_matches('\u{feff}')
+        .to_owned())
 }

@@ -50,7 +50,9 @@ pub fn read(text: &str, zone: &TimeZone) -> Result<Reading, &'static str> {
         return Ok(Reading::Plain(at));
     }
     match (under(DAY_FIRST), under(MONTH_FIRST)) {
-        (Some(day_first), Some(month_first)) if day_first == month_first => Ok(Reading::Plain(day_first)),
+        (Some(day_first), Some(month_first)) if day_first == month_first => {
+            Ok(Reading::Plain(day_first))
+        }
         (Some(day_first), Some(month_first)) => Ok(Reading::Ambiguous { day_first, month_first }),
         (Some(at), None) => Ok(Reading::Ordered(DateOrder::DayFirst, at)),
         (None, Some(at)) => Ok(Reading::Ordered(DateOrder::MonthFirst, at)),
@@ -70,8 +72,9 @@ fn timestamp(text: &str, date_format: &str, zone: &TimeZone) -> Option<Timestamp
         "" => zone.to_timestamp(local).ok(),
         "Z" | "z" | "UTC" | "GMT" => Offset::UTC.to_timestamp(local).ok(),
         offset => {
-            let parsed =
-                ["%:z", "%z", "%:::z"].iter().find_map(|format| BrokenDownTime::parse(format, offset).ok());
+            let parsed = ["%:z", "%z", "%:::z"]
+                .iter()
+                .find_map(|format| BrokenDownTime::parse(format, offset).ok());
             parsed?.offset()?.to_timestamp(local).ok()
         }
     }
@@ -88,7 +91,8 @@ mod tests {
 
     #[test]
     fn every_usual_spelling_gives_the_same_instant() {
-        let (zone, at) = (TimeZone::get("Europe/Prague").unwrap(), "2026-12-25T13:05:00Z".parse().unwrap());
+        let (zone, at) =
+            (TimeZone::get("Europe/Prague").unwrap(), "2026-12-25T13:05:00Z".parse().unwrap());
         for text in [
             "2026-12-25T14:05:00+01:00",
             "2026-12-25 14:05:00.000 +0100",
@@ -105,10 +109,18 @@ mod tests {
             assert_eq!(read(text, &zone), Ok(Reading::Plain(at)), "{text}");
         }
         assert_eq!(read("25/12/2026 14:05", &zone), Ok(Reading::Ordered(DateOrder::DayFirst, at)));
-        assert_eq!(read("12/25/26 2:05:00 pm", &zone), Ok(Reading::Ordered(DateOrder::MonthFirst, at)));
-        for text in
-            ["", "2026-12-25", "46381.58", "31.02.2026 10:00", "2026-12-25 14:05 EST", "2026-12-25 25:00"]
-        {
+        assert_eq!(
+            read("12/25/26 2:05:00 pm", &zone),
+            Ok(Reading::Ordered(DateOrder::MonthFirst, at))
+        );
+        for text in [
+            "",
+            "2026-12-25",
+            "46381.58",
+            "31.02.2026 10:00",
+            "2026-12-25 14:05 EST",
+            "2026-12-25 25:00",
+        ] {
             assert!(read(text, &zone).is_err(), "{text}");
         }
     }

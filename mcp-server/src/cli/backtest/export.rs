@@ -15,8 +15,11 @@ use crate::{
 };
 
 pub const MAX_BYTES: u64 = 256 << 20;
-const LAYOUT: Layout =
-    Layout { required: &["sku", "sold_at", "quantity"], optional: &["store_id"], max_bytes: MAX_BYTES };
+const LAYOUT: Layout = Layout {
+    required: &["sku", "sold_at", "quantity"],
+    optional: &["store_id"],
+    max_bytes: MAX_BYTES,
+};
 
 /// A store (blank if the file names none) and a product. They are only labels here, so any text will do.
 pub type Key = (String, String);
@@ -28,7 +31,11 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn read(path: &Path, zone: &TimeZone, mut order: Option<DateOrder>) -> anyhow::Result<Self> {
+    pub fn read(
+        path: &Path,
+        zone: &TimeZone,
+        mut order: Option<DateOrder>,
+    ) -> anyhow::Result<Self> {
         let mut sheet = Sheet::open(path, &LAYOUT)?;
         let [store, sku, sold_at, quantity] =
             ["store_id", "sku", "sold_at", "quantity"].map(|name| sheet.column(name));
@@ -38,19 +45,22 @@ impl Export {
         let (mut waiting, mut doubt) = (Vec::new(), None);
         while let Some(row) = sheet.next_row() {
             let row = row?;
-            let reading = dates::read(row.text(sold_at), zone).map_err(|why| row.bad_cell(sold_at, why))?;
+            let reading =
+                dates::read(row.text(sold_at), zone).map_err(|why| row.bad_cell(sold_at, why))?;
             let key = key(&row, store, sku)?;
             let quantity = row.number(quantity)?.ok_or_else(|| row.problem("quantity is blank"))?;
             match reading {
                 Reading::Ordered(seen, _) if *order.get_or_insert(seen) != seen => {
-                    let why = "has its day and month in another order than earlier rows or --date-order";
+                    let why =
+                        "has its day and month in another order than earlier rows or --date-order";
                     return Err(row.bad_cell(sold_at, why).into());
                 }
                 Reading::Plain(at) | Reading::Ordered(_, at) => {
                     series.entry(key).or_default().push(Sale { at, quantity });
                 }
                 Reading::Ambiguous { day_first, month_first } => {
-                    let why = "is ambiguous: pass --date-order day-first or --date-order month-first";
+                    let why =
+                        "is ambiguous: pass --date-order day-first or --date-order month-first";
                     doubt.get_or_insert_with(|| row.bad_cell(sold_at, why));
                     waiting.push((key, quantity, day_first, month_first));
                 }

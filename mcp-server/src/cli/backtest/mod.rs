@@ -39,9 +39,8 @@ pub fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let export = Export::read(&args.sales, &zone, args.date_order)
         .with_context(|| format!("cannot read {}", args.sales.display()))?;
     let output = match &args.cases {
-        Some(path) => {
-            cases::answer(path, &export).with_context(|| format!("cannot answer {}", path.display()))?
-        }
+        Some(path) => cases::answer(path, &export)
+            .with_context(|| format!("cannot answer {}", path.display()))?,
         None => report::compare(&export)?.to_string(),
     };
     io::stdout().write_all(output.as_bytes()).context("cannot write the result")

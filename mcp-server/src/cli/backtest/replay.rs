@@ -32,13 +32,14 @@ impl<'a> Replay<'a> {
     /// Until midnight, and until the same time in two and in three days. Sees only sales before `now`.
     pub fn predict(&mut self, now: Timestamp) -> anyhow::Result<[Prediction; 3]> {
         let start = whole_hour(now.checked_sub(HISTORY)?)?;
-        let history = match self.history.take().filter(|known| (start..=now).contains(&known.until())) {
-            Some(known) => {
-                let since = whole_hour(known.until())?;
-                known.updated(since, now, self.between(since, now))
-            }
-            None => HourlySales::from_sales(start, now, self.between(start, now)),
-        };
+        let history =
+            match self.history.take().filter(|known| (start..=now).contains(&known.until())) {
+                Some(known) => {
+                    let since = whole_hour(known.until())?;
+                    known.updated(since, now, self.between(since, now))
+                }
+                None => HourlySales::from_sales(start, now, self.between(start, now)),
+            };
         let model = Model::fit(self.history.insert(history), self.zone);
         let in_days = |days: i64| {
             self.zone.to_timestamp(self.zone.to_datetime(now).checked_add(Span::new().days(days))?)

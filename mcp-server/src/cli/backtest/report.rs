@@ -70,8 +70,10 @@ pub fn compare(export: &Export) -> anyhow::Result<Report> {
         }
         *(if report.checks > before { &mut report.series } else { &mut report.too_slow }) += 1;
     }
-    let longest =
-        store_dates.values().map(|(first, last)| last.duration_since(*first).as_hours() / 24 + 1).max();
+    let longest = store_dates
+        .values()
+        .map(|(first, last)| last.duration_since(*first).as_hours() / 24 + 1)
+        .max();
     ensure!(
         report.checks > 0,
         "nothing to test: that takes {} days of sales and a product that sells {FEWEST_UNITS} units in \
@@ -93,7 +95,8 @@ impl Report {
             return Ok(());
         }
         let predictions = replay.predict(now)?;
-        let sold = predictions.each_ref().map(|prediction| replay.sold(now, prediction.until).to_f64());
+        let sold =
+            predictions.each_ref().map(|prediction| replay.sold(now, prediction.until).to_f64());
         let demands = predictions.map(|prediction| prediction.demand);
         let last_day = replay.sold(now.checked_sub(DAY)?, now);
         let ([today, _, three_days], [sold_today, ..]) = (demands, sold);
@@ -104,10 +107,14 @@ impl Report {
         let stocked = three_days.quantile(self.planning.service_level);
         self.forecast.add_sales(demands.map(|demand| demand.mean()), stocked, sold);
         for level in STOCK_LEVELS {
-            let on_hand = ((level * four_weeks.to_f64() / HISTORY_DAYS as f64).round() as u32).max(1);
+            let on_hand =
+                ((level * four_weeks.to_f64() / HISTORY_DAYS as f64).round() as u32).max(1);
             let ran_out = sold_today >= on_hand.into();
             self.run_outs += u64::from(ran_out);
-            self.rule.add_alert(self.planning.risk(last_day - Units::from(on_hand)) != Risk::Low, ran_out);
+            self.rule.add_alert(
+                self.planning.risk(last_day - Units::from(on_hand)) != Risk::Low,
+                ran_out,
+            );
             self.forecast.add_alert(today.chance_of_selling(on_hand.into()) >= 0.5, ran_out);
         }
         Ok(())
@@ -139,7 +146,15 @@ impl Score {
         let [today, two_days, three_days] = self.misses.map(mean);
         let (caught, right) =
             (share(self.right_alerts, report.run_outs), share(self.right_alerts, self.alerts));
-        [caught, right, today, two_days, three_days, share(self.lasted, report.checks), mean(self.left_over)]
+        [
+            caught,
+            right,
+            today,
+            two_days,
+            three_days,
+            share(self.lasted, report.checks),
+            mean(self.left_over),
+        ]
     }
 }
 
@@ -158,7 +173,11 @@ impl fmt::Display for Report {
         if self.too_slow > 0 {
             writeln!(f, "Left out, as too new or selling under one a day: {}", self.too_slow)?;
         }
-        writeln!(f, "Checks, at 07:00 and 11:00, each from the 28 days before it: {}\n", self.checks)?;
+        writeln!(
+            f,
+            "Checks, at 07:00 and 11:00, each from the 28 days before it: {}\n",
+            self.checks
+        )?;
         writeln!(f, "{:44}{:>12}{:>10}", "", "24-hour rule", "Forecast")?;
         let cells = self.rule.cells(self).into_iter().zip(self.forecast.cells(self));
         for ((heading, label), (rule, forecast)) in ROWS.into_iter().zip(cells) {

@@ -58,7 +58,11 @@ pub async fn run(args: Args, port: Option<u16>) -> anyhow::Result<()> {
 }
 
 /// With `leave_work`, returns what now waits for the buyer.
-async fn tell(stage: &Stage, screen: &mut Screen, leave_work: bool) -> anyhow::Result<Option<String>> {
+async fn tell(
+    stage: &Stage,
+    screen: &mut Screen,
+    leave_work: bool,
+) -> anyhow::Result<Option<String>> {
     let mut story = Story { stage, screen };
     let first_order = story.butter().await?;
     let buyer = Desk::with(stage.config(Flags::default())?, BUYER, Needs::StoreLink)?;
@@ -75,9 +79,9 @@ async fn tell(stage: &Stage, screen: &mut Screen, leave_work: bool) -> anyhow::R
     story.screen.heading("For the buyer, next morning: storelink-mcp audit")?;
     audit::print_steps(&buyer, story.screen, StepFilter::default()).await?;
     let id = rotated.trace_id.get(..8).unwrap_or(&rotated.trace_id);
-    story
-        .screen
-        .heading(&format!("For the engineer, the call that met the rotation: storelink-mcp trace {id}"))?;
+    story.screen.heading(&format!(
+        "For the engineer, the call that met the rotation: storelink-mcp trace {id}"
+    ))?;
     trace::print_from_file(story.screen, id, &stage.folder().trace())?;
     buyer.service.stop().await;
     Ok(if leave_work { Some(story.leave_work().await?) } else { None })
@@ -91,7 +95,8 @@ async fn serve_pages(
 ) -> anyhow::Result<()> {
     let (shutdown, assortment) = (app::shutdown_signal()?, stage.folder().assortment());
     std::fs::write(&assortment, stage.mock.assortment_csv())?;
-    let flags = Flags { assortment_file: Some(assortment), port: port.or(Some(0)), ..Flags::default() };
+    let flags =
+        Flags { assortment_file: Some(assortment), port: port.or(Some(0)), ..Flags::default() };
     let app = App::new(stage.config(flags)?)?;
     screen.heading("Your turn: the buyer's pages")?;
     screen.paragraph(&format!("{waiting} This link signs you in once. Ctrl-C ends the demo."))?;

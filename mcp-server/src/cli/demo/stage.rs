@@ -20,7 +20,8 @@ use crate::config::{Config, Flags};
 /// A slow machine should make the demo slow, not wrong.
 const PATIENCE_MS: u64 = 120_000;
 /// All that the gateway inherits, so that no setting of the user's can point it at anything real.
-const INHERITED: [&str; 5] = ["PATH", "SYSTEMROOT", "TZDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
+const INHERITED: [&str; 5] =
+    ["PATH", "SYSTEMROOT", "TZDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
 
 pub struct Stage {
     pub mock: MockStoreLink,
@@ -60,9 +61,11 @@ impl Stage {
         );
         std::fs::write(folder.settings(), settings)?;
         let mut gateway = Command::new(std::env::current_exe()?);
-        let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let inherited =
+            INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         gateway.arg("serve").arg("--config").arg(folder.settings()).env_clear().envs(inherited);
-        let (transport, _) = TokioChildProcess::builder(gateway).stderr(Stdio::inherit()).spawn()?;
+        let (transport, _) =
+            TokioChildProcess::builder(gateway).stderr(Stdio::inherit()).spawn()?;
         let client = ().serve(transport).await.context("the gateway did not start")?;
         Ok(Self { mock, client, folder })
     }
@@ -76,10 +79,16 @@ impl Stage {
         Config::load(Flags { config: Some(self.folder.settings()), ..flags })
     }
 
-    pub async fn call<T: DeserializeOwned>(&self, tool: &'static str, arguments: Value) -> anyhow::Result<T> {
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        tool: &'static str,
+        arguments: Value,
+    ) -> anyhow::Result<T> {
         let result = self.send(tool, arguments).await?;
         match result.structured_content {
-            Some(answer) => serde_json::from_value(answer).with_context(|| format!("{tool}'s answer")),
+            Some(answer) => {
+                serde_json::from_value(answer).with_context(|| format!("{tool}'s answer"))
+            }
             None => bail!("{tool} failed: {}", text(&result)),
         }
     }
@@ -98,7 +107,8 @@ impl Stage {
     }
 
     async fn send(&self, tool: &'static str, arguments: Value) -> anyhow::Result<CallToolResult> {
-        let request = CallToolRequestParams::new(tool).with_arguments(serde_json::from_value(arguments)?);
+        let request =
+            CallToolRequestParams::new(tool).with_arguments(serde_json::from_value(arguments)?);
         self.client.call_tool(request).await.with_context(|| format!("no answer to {tool}"))
     }
 }

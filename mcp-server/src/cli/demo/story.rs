@@ -36,23 +36,37 @@ impl Story<'_> {
         self.say("Buyer", &task)?;
         let mut placed = None;
         for store in ["47", "102"] {
-            let stock: Stock = self.stage.call(CHECK, json!({"store_id": store, "sku": BUTTER})).await?;
-            let Stock { store_name, on_hand, units_sold_last_24h: sold, demand_gap: gap, stockout_risk } =
-                stock;
-            let figures =
-                format!("{store_name}: {on_hand} left, {sold} sold, gap {gap}, {stockout_risk} risk.");
+            let stock: Stock =
+                self.stage.call(CHECK, json!({"store_id": store, "sku": BUTTER})).await?;
+            let Stock {
+                store_name,
+                on_hand,
+                units_sold_last_24h: sold,
+                demand_gap: gap,
+                stockout_risk,
+            } = stock;
+            let figures = format!(
+                "{store_name}: {on_hand} left, {sold} sold, gap {gap}, {stockout_risk} risk."
+            );
             if gap > ORDER_ABOVE_GAP {
                 let order = self
                     .order(store, gap.ceil() as u64, &format!("the gap is above {ORDER_ABOVE_GAP}"))
                     .await?;
-                self.say("Agent", &format!("{figures} Orders {}: {}.", order.quantity, order.status))?;
+                self.say(
+                    "Agent",
+                    &format!("{figures} Orders {}: {}.", order.quantity, order.status),
+                )?;
                 placed = Some(order);
             } else {
                 self.say("Agent", &format!("{figures} Orders nothing."))?;
             }
         }
-        let exists: Vec<_> = self.stage.mock.orders().into_iter().map(|o| (o.store_id, o.quantity)).collect();
-        self.claim(exists == [("47".into(), 8)], "StoreLink has exactly one order: 8 for store 47.")?;
+        let exists: Vec<_> =
+            self.stage.mock.orders().into_iter().map(|o| (o.store_id, o.quantity)).collect();
+        self.claim(
+            exists == [("47".into(), 8)],
+            "StoreLink has exactly one order: 8 for store 47.",
+        )?;
         placed.context("the agent ordered nothing")
     }
 
@@ -61,9 +75,14 @@ impl Story<'_> {
         self.stage.mock.clear_journal();
         self.stage.mock.rotate(Rotation::of("102").on_request(1))?;
         self.say("IT", "Rotates store 102's key while a request is in flight.")?;
-        let stock: Stock = self.stage.call(CHECK, json!({"store_id": "102", "sku": BUTTER})).await?;
-        self.say("Agent", &format!("Notices nothing. {}: {} left.", stock.store_name, stock.on_hand))?;
-        let refused = self.stage.mock.journal().iter().filter(|request| request.status == Some(401)).count();
+        let stock: Stock =
+            self.stage.call(CHECK, json!({"store_id": "102", "sku": BUTTER})).await?;
+        self.say(
+            "Agent",
+            &format!("Notices nothing. {}: {} left.", stock.store_name, stock.on_hand),
+        )?;
+        let refused =
+            self.stage.mock.journal().iter().filter(|request| request.status == Some(401)).count();
         self.claim(
             refused > 0,
             "StoreLink refused the old key; the gateway found the new one and tried again.",
@@ -87,10 +106,15 @@ impl Story<'_> {
         self.stage.mock.clear_journal();
         let Ordered { store_id: store, quantity, .. } = first;
         let again = self.order(store, *quantity, "not sure that it went through").await?;
-        ensure!(again.duplicate && again.reference == first.reference, "a repeat became a new order");
+        ensure!(
+            again.duplicate && again.reference == first.reference,
+            "a repeat became a new order"
+        );
         self.say(
             "Agent",
-            &format!("Repeats the order of {quantity}. Gets the first one back, marked as a duplicate."),
+            &format!(
+                "Repeats the order of {quantity}. Gets the first one back, marked as a duplicate."
+            ),
         )?;
         let more = self.order(store, 20, "to be on the safe side").await?;
         self.say(
@@ -103,7 +127,10 @@ impl Story<'_> {
         let note = format!("{quantity} is enough");
         buyer.service.decline(&buyer.person, &more.reference, Some(&note)).await?;
         self.say("Buyer", &format!("Declines it: \"{note}\"."))?;
-        self.claim(self.stage.mock.count(Match::place_order()) == 0, "Neither was sent to StoreLink.")
+        self.claim(
+            self.stage.mock.count(Match::place_order()) == 0,
+            "Neither was sent to StoreLink.",
+        )
     }
 
     pub async fn lost_reply(&mut self, buyer: &Desk) -> anyhow::Result<()> {
@@ -111,12 +138,19 @@ impl Story<'_> {
         self.stage.mock.clear_journal();
         let lost = self.order_and_lose_the_reply("12").await?;
         let sent = format!("Orders {} for store {}.", lost.quantity, lost.store_id);
-        self.say("Agent", &format!("{sent} The line drops before the reply, so it is {}.", lost.status))?;
+        self.say(
+            "Agent",
+            &format!("{sent} The line drops before the reply, so it is {}.", lost.status),
+        )?;
         let again = self.order(&lost.store_id, lost.quantity, "no answer the first time").await?;
         self.say("Agent", &format!("Tries again. Still {}, and left for a person.", again.status))?;
-        let real = self.stage.mock.orders().into_iter().find(|order| order.store_id == lost.store_id);
+        let real =
+            self.stage.mock.orders().into_iter().find(|order| order.store_id == lost.store_id);
         let id = real.context("StoreLink does not have the order whose reply was lost")?.order_id;
-        buyer.service.resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?)).await?;
+        buyer
+            .service
+            .resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?))
+            .await?;
         self.say("Buyer", &format!("Finds it in StoreLink as {id}, and resolves it as placed."))?;
         self.claim(self.stage.mock.count(Match::place_order()) == 1, "It was sent once.")
     }
@@ -126,11 +160,13 @@ impl Story<'_> {
         self.screen.flush()?;
         let scan: Scan = self.stage.call("find_stockout_risks", json!({"skus": [BUTTER]})).await?;
         let at_risk = scan.at_risk.len() + scan.omitted;
-        let found = format!("Scans butter at {}: {at_risk} at risk.", counted(scan.checked, "store"));
+        let found =
+            format!("Scans butter at {}: {at_risk} at risk.", counted(scan.checked, "store"));
         self.say("Agent", &format!("{found} The most urgent with nothing on order:"))?;
         let wanting = scan.at_risk.iter().filter(|shelf| shelf.on_order == Some(0.0));
-        let wanting =
-            wanting.filter_map(|shelf| Some((shelf, shelf.suggested_quantity.filter(|units| *units > 0)?)));
+        let wanting = wanting.filter_map(|shelf| {
+            Some((shelf, shelf.suggested_quantity.filter(|units| *units > 0)?))
+        });
         let mut lines = Vec::new();
         for (shelf, units) in wanting.take(PLAN_LINES) {
             let chance = shelf
@@ -150,19 +186,30 @@ impl Story<'_> {
         let plan: Plan<Ordered> =
             self.stage.call(tool, json!({"lines": lines, "reason": "running out"})).await?;
         let ids: Vec<_> = plan.orders.iter().filter_map(|line| line.order_id.as_deref()).collect();
-        self.say("Agent", &format!("Previews them as a plan, then submits it: {}.", ids.join(", ")))?;
+        self.say(
+            "Agent",
+            &format!("Previews them as a plan, then submits it: {}.", ids.join(", ")),
+        )?;
         let added = self.stage.mock.orders().len() - previewed;
         let holds = previewed == before && [would_send, ids.len(), added] == [lines.len(); 3];
         self.claim(
             holds,
-            &format!("The preview sent nothing, and the plan sent {}.", counted(lines.len(), "order")),
+            &format!(
+                "The preview sent nothing, and the plan sent {}.",
+                counted(lines.len(), "order")
+            ),
         )
     }
 
     pub async fn books_agree(&mut self, buyer: &Desk) -> anyhow::Result<()> {
-        let ledger = buyer.service.orders(&buyer.person, Default::default(), None, 100).await?.orders;
+        let ledger =
+            buyer.service.orders(&buyer.person, Default::default(), None, 100).await?.orders;
         let placed = |order: Order| {
-            Some((order.order_id?.to_string(), order.shelf.store_id.to_string(), u64::from(order.quantity)))
+            Some((
+                order.order_id?.to_string(),
+                order.shelf.store_id.to_string(),
+                u64::from(order.quantity),
+            ))
         };
         let mut ours: Vec<_> = ledger.into_iter().filter_map(placed).collect();
         let mut theirs: Vec<_> = self
@@ -190,7 +237,8 @@ impl Story<'_> {
             .into_keys()
             .filter(|store| ordered.iter().all(|order| order.store_id != *store));
         let (one, another) = free.next().zip(free.next()).context("every store has an order")?;
-        let held = self.order(&one, 600, "baking week: the leaflet has butter on its cover").await?;
+        let held =
+            self.order(&one, 600, "baking week: the leaflet has butter on its cover").await?;
         let lost = self.order_and_lose_the_reply(&another).await?;
         ensure!(held.status == "pending_approval", "an order above the limit is {}", held.status);
         let real = self.stage.mock.orders().pop().context("StoreLink has no orders")?.order_id;
@@ -208,7 +256,8 @@ impl Story<'_> {
     }
 
     async fn order(&self, store: &str, quantity: u64, reason: &str) -> anyhow::Result<Ordered> {
-        let order = json!({"store_id": store, "sku": BUTTER, "quantity": quantity, "reason": reason});
+        let order =
+            json!({"store_id": store, "sku": BUTTER, "quantity": quantity, "reason": reason});
         self.stage.call("create_replenishment_order", order).await
     }
 

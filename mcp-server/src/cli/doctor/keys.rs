@@ -32,7 +32,8 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
         let reply = probe.get(Route::Store(store)).await;
         progress.inc(1);
         // The header was written at some moment while we waited, so only a time outside that is skew.
-        let skew = |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(Timestamp::now()));
+        let skew =
+            |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(Timestamp::now()));
         (store, reply.map(|reply| reply.server_time().map(skew)))
     });
     let tries: Vec<_> = tries.buffered(probe.storelink.options().max_concurrency).collect().await;
@@ -46,14 +47,18 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
                 working.push(store.clone());
                 skews.extend(skew);
             }
-            Err(error) => failures.entry(error.code()).or_insert((error, Vec::new())).1.push(store.as_str()),
+            Err(error) => {
+                failures.entry(error.code()).or_insert((error, Vec::new())).1.push(store.as_str())
+            }
         }
     }
     let mut check = match stores.len() {
         0 => Check::new("keys", Status::Fault, "The keys file holds no keys."),
-        all => {
-            Check::new("keys", Status::Ok, format!("{} of {} accepted.", working.len(), counted(all, "key")))
-        }
+        all => Check::new(
+            "keys",
+            Status::Ok,
+            format!("{} of {} accepted.", working.len(), counted(all, "key")),
+        ),
     };
     for (code, (first, failed)) in failures {
         let which = match failed.as_slice() {
@@ -70,7 +75,11 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
 
 fn clock(skew: Option<SignedDuration>) -> Check {
     let Some(skew) = skew else {
-        return Check::new("clock", Status::Unchecked, "No reply from StoreLink had a Date header.");
+        return Check::new(
+            "clock",
+            Status::Unchecked,
+            "No reply from StoreLink had a Date header.",
+        );
     };
     if skew.abs() < SKEW_TO_NOTE {
         let finding = format!("StoreLink's clock is within {SKEW_TO_NOTE:#} of this machine's.");
@@ -79,7 +88,8 @@ fn clock(skew: Option<SignedDuration>) -> Check {
     let status = if skew.abs() < SKEW_AT_FAULT { Status::Note } else { Status::Fault };
     let side = if skew.is_positive() { "ahead of" } else { "behind" };
     let by = SignedDuration::from_secs(skew.as_secs().abs());
-    let finding =
-        format!("StoreLink's clock is {by:#} {side} this machine's, which shifts the 24 hours of sales.");
+    let finding = format!(
+        "StoreLink's clock is {by:#} {side} this machine's, which shifts the 24 hours of sales."
+    );
     Check::new("clock", status, finding)
 }

@@ -24,19 +24,26 @@ pub struct Inspection<'a> {
 
 impl Inspection<'_> {
     /// The rows of a page: where the mapping says, else where they seem to be, so that they are checked too.
-    pub fn page<'v>(&mut self, body: &'v Value, rows: Field, cursor: Field) -> Option<&'v Vec<Value>> {
+    pub fn page<'v>(
+        &mut self,
+        body: &'v Value,
+        rows: Field,
+        cursor: Field,
+    ) -> Option<&'v Vec<Value>> {
         let mut leaves = leaves(body);
         leaves.retain(|(pointer, _)| !pointer.contains("/0/"));
         let mut list = self.mapped(body, rows).and_then(Value::as_array);
         if list.is_none() {
             self.missing(rows, Status::Fault, "");
-            let lists = leaves.iter().filter_map(|(pointer, value)| Some((pointer, value.as_array()?)));
+            let lists =
+                leaves.iter().filter_map(|(pointer, value)| Some((pointer, value.as_array()?)));
             let longest = lists.max_by_key(|(_, list)| list.len());
             self.suggest(rows, longest.map(|(pointer, _)| pointer));
             self.list(&leaves);
             list = longest.map(|(_, list)| list);
         }
-        let says_more = |value: &Value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "";
+        let says_more =
+            |value: &Value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "";
         let unread = leaves.iter().filter(|(_, value)| !value.is_array());
         let is_mapped = body.pointer(&self.fields.pointer(cursor).to_string()).is_some();
         if let Some((pointer, value)) = likeliest(unread, NEXT_PAGE, false).filter(|_| !is_mapped) {
@@ -45,8 +52,10 @@ impl Inspection<'_> {
                 false => (Status::Note, "so a longer list would be cut short"),
             };
             let name = cursor.name();
-            self.check
-                .found(status, format!("{pointer} looks like paging, and is not read as {name}, {harm}."));
+            self.check.found(
+                status,
+                format!("{pointer} looks like paging, and is not read as {name}, {harm}."),
+            );
             self.suggest(cursor, Some(pointer).filter(|_| !value.is_boolean()));
         }
         list
@@ -55,8 +64,10 @@ impl Inspection<'_> {
     /// A body, or one row of a page.
     pub fn record(&mut self, body: &Value, expected: &[Expected]) {
         let arrived = leaves(body);
-        let taken: Vec<_> = expected.iter().map(|field| self.fields.pointer(field.0).to_string()).collect();
-        let mut free: Vec<_> = arrived.iter().filter(|(pointer, _)| !taken.contains(pointer)).collect();
+        let taken: Vec<_> =
+            expected.iter().map(|field| self.fields.pointer(field.0).to_string()).collect();
+        let mut free: Vec<_> =
+            arrived.iter().filter(|(pointer, _)| !taken.contains(pointer)).collect();
         let (mut differs, mut spare, mut absent) = (false, Vec::new(), Vec::new());
         for &Expected(field, need, kind, words) in expected {
             let value = self.mapped(body, field);
@@ -100,7 +111,9 @@ impl Inspection<'_> {
     pub fn verdict(&mut self, body: &Value, read: Result<(), Mismatch>) {
         let (field, finding) = match read {
             Ok(()) => return,
-            Err(Mismatch::NotJson) => return self.check.found(Status::Fault, "The reply is not JSON."),
+            Err(Mismatch::NotJson) => {
+                return self.check.found(Status::Fault, "The reply is not JSON.");
+            }
             Err(Mismatch::Missing(field)) => (field, "is missing from some of the reply".into()),
             Err(Mismatch::Malformed(field, wanted)) => (field, format!("is not {wanted}")),
         };
@@ -119,14 +132,18 @@ impl Inspection<'_> {
         let (status, wanted) = match kind {
             Kind::Id | Kind::Name => return true,
             _ if fits(kind, value) => return true,
-            Kind::Zone => (Status::Note, "a known IANA time zone, so STORELINK_TIMEZONE is used instead"),
+            Kind::Zone => {
+                (Status::Note, "a known IANA time zone, so STORELINK_TIMEZONE is used instead")
+            }
             Kind::Number => (Status::Note, "a number"),
             Kind::Instant => (Status::Note, "a timestamp with an offset"),
             Kind::Day => (Status::Note, "a date or a timestamp"),
         };
         let status = if need == Need::Required { Status::Fault } else { status };
-        self.check
-            .found(status, format!("{} is {}, which is not {wanted}.", self.subject(field), example(value)));
+        self.check.found(
+            status,
+            format!("{} is {}, which is not {wanted}.", self.subject(field), example(value)),
+        );
         false
     }
 
@@ -146,7 +163,9 @@ impl Inspection<'_> {
         self.check.add.push(match pointer {
             // A JSON string is a TOML string too.
             Some(pointer) => format!("\"{}\" = {}", field.name(), Value::from(pointer.as_str())),
-            None => format!("# \"{}\" = \"/…\"  (nothing that arrived looks like it)", field.name()),
+            None => {
+                format!("# \"{}\" = \"/…\"  (nothing that arrived looks like it)", field.name())
+            }
         });
     }
 
@@ -157,8 +176,10 @@ impl Inspection<'_> {
         });
         self.check.arrived.extend(arrived);
         if leaves.len() > MAX_LISTED {
-            self.check
-                .found(Status::Note, format!("Only {MAX_LISTED} of {} fields are listed.", leaves.len()));
+            self.check.found(
+                Status::Note,
+                format!("Only {MAX_LISTED} of {} fields are listed.", leaves.len()),
+            );
         }
     }
 }
@@ -168,7 +189,8 @@ fn leaves(body: &Value) -> Vec<Leaf<'_>> {
     let (mut found, mut waiting) = (Vec::new(), vec![(String::new(), body)]);
     while let Some((pointer, value)) = waiting.pop() {
         if let Value::Object(members) = value {
-            let escaped = |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+            let escaped =
+                |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
             waiting.extend(members.iter().rev().map(|(key, member)| (escaped(key), member)));
             continue;
         }

@@ -70,11 +70,19 @@ async fn examine(report: &mut Report, config: &Config, args: Args) {
     let latest_order = database(report, config).await;
     let listed_sku = assortment(report, config);
     let Ok(probe) = probe else {
-        return report.add(Check::new("StoreLink", Status::Unchecked, "It depends on the settings."));
+        return report.add(Check::new(
+            "StoreLink",
+            Status::Unchecked,
+            "It depends on the settings.",
+        ));
     };
     let mut stores = keys::check(report, &probe).await;
     if stores.is_empty() {
-        return report.add(Check::new("replies", Status::Unchecked, "No key worked, so none could be read."));
+        return report.add(Check::new(
+            "replies",
+            Status::Unchecked,
+            "No key worked, so none could be read.",
+        ));
     }
     if let Some(store) = &args.store {
         stores = vec![store.clone()];
@@ -86,9 +94,11 @@ async fn examine(report: &mut Report, config: &Config, args: Args) {
 fn settings(config: &Config, no_storelink: Option<&anyhow::Error>) -> Check {
     let mut check = match (no_storelink, &config.url) {
         (None, Some(url)) => Check::new("settings", Status::Ok, format!("StoreLink is at {url}")),
-        (error, _) => {
-            Check::new("settings", Status::Fault, error.map(|error| format!("{error:#}")).unwrap_or_default())
-        }
+        (error, _) => Check::new(
+            "settings",
+            Status::Fault,
+            error.map(|error| format!("{error:#}")).unwrap_or_default(),
+        ),
     };
     if let Err(error) = app::start_tracing(config, Unfiled::Dropped) {
         check.found(Status::Fault, format!("{error:#}"));
@@ -103,7 +113,10 @@ fn settings(config: &Config, no_storelink: Option<&anyhow::Error>) -> Check {
         check.found(Status::Fault, format!("{error:#}"));
     }
     if config.url.as_ref().is_some_and(|url| url.scheme() == "http" && !is_loopback(url)) {
-        check.found(Status::Note, "STORELINK_URL is not https, so the keys cross the network unencrypted.");
+        check.found(
+            Status::Note,
+            "STORELINK_URL is not https, so the keys cross the network unencrypted.",
+        );
     }
     check
 }
@@ -117,9 +130,13 @@ async fn database(report: &mut Report, config: &Config) -> Option<(StoreId, Orde
     let is_new = matches!(place, Location::Sqlite(path) if !path.exists());
     let latest = latest_order(&ledger).await;
     let (status, finding) = match &latest {
-        Ok(_) if is_new => (Status::Note, format!("There was no ledger, so one was made at {place:?}")),
+        Ok(_) if is_new => {
+            (Status::Note, format!("There was no ledger, so one was made at {place:?}"))
+        }
         Ok(_) => (Status::Ok, format!("{place:?} answers, and its schema is up to date.")),
-        Err(error) => (Status::Fault, format!("{place:?} cannot be used: {}", place.root_cause(error).await)),
+        Err(error) => {
+            (Status::Fault, format!("{place:?} cannot be used: {}", place.root_cause(error).await))
+        }
     };
     report.add(Check::new("database", status, finding));
     ledger.close().await;

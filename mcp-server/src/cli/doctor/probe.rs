@@ -31,14 +31,20 @@ pub struct Probe {
 impl Probe {
     pub fn new(config: &Config) -> anyhow::Result<Self> {
         let storelink = app::storelink(config)?;
-        let keys =
-            KeyRing::open(KeyFile(config.keys_file.clone().context("STORELINK_KEYS_FILE is not set")?))?;
+        let keys = KeyRing::open(KeyFile(
+            config.keys_file.clone().context("STORELINK_KEYS_FILE is not set")?,
+        ))?;
         Ok(Self { storelink, keys, patience: config.rules.call_timeout })
     }
 
     pub fn errand(&self) -> Errand {
         let trace = TraceContext::continuing(None);
-        Errand { deadline: Instant::now() + self.patience, lane: Lane::Single, trace, optional: false }
+        Errand {
+            deadline: Instant::now() + self.patience,
+            lane: Lane::Single,
+            trace,
+            optional: false,
+        }
     }
 
     pub async fn get(&self, route: Route<'_>) -> Result<Reply> {
@@ -80,7 +86,8 @@ impl Probe {
             Value::String(text) => self.keys.redact(&text).into(),
             // One row shows a list's shape. The rest are only counted.
             Value::Array(items) => {
-                let masked = |(index, item)| if index == 0 { self.without_keys(item) } else { Value::Null };
+                let masked =
+                    |(index, item)| if index == 0 { self.without_keys(item) } else { Value::Null };
                 items.into_iter().enumerate().map(masked).collect()
             }
             Value::Object(members) => members

@@ -41,7 +41,8 @@ pub struct Check {
 
 impl Check {
     pub fn new(name: &'static str, status: Status, finding: impl AsRef<str>) -> Self {
-        let mut check = Self { name, status, findings: Vec::new(), arrived: Vec::new(), add: Vec::new() };
+        let mut check =
+            Self { name, status, findings: Vec::new(), arrived: Vec::new(), add: Vec::new() };
         check.found(status, finding);
         check
     }
@@ -88,7 +89,8 @@ impl Report {
     fn print(&mut self, check: &Check) -> io::Result<()> {
         let (tone, badge) = badge(check.status);
         let mut label = format!("{badge:9}  {:13}", check.name);
-        let arrived = check.arrived.iter().map(|field| format!("  {} = {}", field.pointer, field.example));
+        let arrived =
+            check.arrived.iter().map(|field| format!("  {} = {}", field.pointer, field.example));
         let hang = " ".repeat(label.len());
         for finding in &check.findings {
             self.screen.item(tone, &std::mem::replace(&mut label, hang.clone()), finding)?;
@@ -96,7 +98,9 @@ impl Report {
         if !check.arrived.is_empty() {
             self.screen.item(tone, &hang, "These fields did arrive:")?;
         }
-        arrived.into_iter().try_for_each(|field| self.screen.line(&format!("  {hang}  {field}")))?;
+        arrived
+            .into_iter()
+            .try_for_each(|field| self.screen.line(&format!("  {hang}  {field}")))?;
         self.screen.flush()
     }
 

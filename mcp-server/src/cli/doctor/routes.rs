@@ -56,10 +56,14 @@ async fn store_list(probe: &Probe) -> Check {
     let (mut check, first_page) = probe.inspect(
         ("stores", "GET /v1/stores"),
         probe.get(Route::Stores).await,
-        |inspection, body| match inspection.page(body, Field::Stores, Field::StoresCursor).map(Vec::as_slice)
+        |inspection, body| match inspection
+            .page(body, Field::Stores, Field::StoresCursor)
+            .map(Vec::as_slice)
         {
             Some([row, ..]) => inspection.record(row, expected::STORE),
-            Some([]) => inspection.check.found(Status::Unchecked, "The list is empty, which checks nothing."),
+            Some([]) => inspection
+                .check
+                .found(Status::Unchecked, "The list is empty, which checks nothing."),
             None => {}
         },
         |body| body.stores(),
@@ -77,8 +81,10 @@ async fn store_list(probe: &Probe) -> Check {
                         format!("It lists {listed}; the keys file lacks {keyless} of them."),
                     );
                 }
-                let zoneless =
-                    listed.iter().filter(|store| store.zone.is_none()).map(|store| store.id.as_str());
+                let zoneless = listed
+                    .iter()
+                    .filter(|store| store.zone.is_none())
+                    .map(|store| store.id.as_str());
                 let zoneless: Vec<_> = zoneless.collect();
                 if (1..listed.len()).contains(&zoneless.len()) {
                     let which = zoneless.join(", ");
@@ -128,13 +134,16 @@ async fn shelf(report: &mut Report, probe: &Probe, stores: &[StoreId], sku: &Sku
         }
     }
     let tried = counted(stores.len().min(STORES_TO_TRY), "store");
-    let absent = format!("StoreLink found no SKU {sku} at the {tried} tried. Give another --sku or --store.");
+    let absent = format!(
+        "StoreLink found no SKU {sku} at the {tried} tried. Give another --sku or --store."
+    );
     let absent = || ["inventory", "pos"].map(|name| Check::new(name, Status::Unchecked, &absent));
     checks.unwrap_or_else(absent).into_iter().for_each(|check| report.add(check));
 }
 
 async fn sales(probe: &Probe, store: &StoreId, sku: &Sku) -> Check {
-    let since = |days| Route::Pos(store, sku, Timestamp::now() - SignedDuration::from_hours(24 * days));
+    let since =
+        |days| Route::Pos(store, sku, Timestamp::now() - SignedDuration::from_hours(24 * days));
     let (reply, refusal) = match probe.get(since(HISTORY_DAYS)).await {
         Err(refusal) => (probe.get(since(1)).await, Some(refusal)),
         reply => (reply, None),
@@ -157,8 +166,9 @@ async fn sales(probe: &Probe, store: &StoreId, sku: &Sku) -> Check {
         |body| body.till_rows(),
     );
     if let Some(refusal) = refusal {
-        let finding =
-            format!("StoreLink gave one day of sales, but not the {HISTORY_DAYS} that the forecast needs.");
+        let finding = format!(
+            "StoreLink gave one day of sales, but not the {HISTORY_DAYS} that the forecast needs."
+        );
         check.found(Status::Note, format!("{finding} {}", why(&refusal)));
     }
     check
@@ -173,7 +183,11 @@ async fn product(report: &mut Report, probe: &Probe, via: &StoreId, sku: &Sku) {
     );
     report.add(check);
     let Some(id) = item.and_then(|item| item.supplier_id) else {
-        return report.add(Check::new("supplier", Status::Unchecked, "It needs the product's supplier id."));
+        return report.add(Check::new(
+            "supplier",
+            Status::Unchecked,
+            "It needs the product's supplier id.",
+        ));
     };
     let (check, _) = probe.inspect(
         ("supplier", &format!("GET /v1/suppliers/{id}")),
@@ -186,8 +200,7 @@ async fn product(report: &mut Report, probe: &Probe, via: &StoreId, sku: &Sku) {
 
 async fn order_status(probe: &Probe, order: Option<(StoreId, OrderId)>) -> Check {
     let Some((store, id)) = order else {
-        let finding =
-            "The ledger has no order to ask about. Name any that StoreLink has, with --store and --order.";
+        let finding = "The ledger has no order to ask about. Name any that StoreLink has, with --store and --order.";
         return Check::new("order", Status::Unchecked, finding);
     };
     let (check, _) = probe.inspect(

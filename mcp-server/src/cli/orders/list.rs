@@ -28,7 +28,8 @@ pub struct Args {
 }
 
 pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
-    let filter = OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };
+    let filter =
+        OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };
     let filter = filter.with_status(args.status.as_deref().map(str::trim));
     if let Some(pause) = desk.service.current_pause(&desk.person).await? {
         remark(&desk.describe(&pause));
@@ -45,7 +46,13 @@ pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
                 }
                 let asked = desk.time(order.created_at, "%Y-%m-%d %H:%M");
                 let id = order.order_id.as_ref().map_or("-", |id| id.as_str());
-                screen.line(&row([order.reference.as_str(), &order.status, &asked, id, &order.summary()]))?;
+                screen.line(&row([
+                    order.reference.as_str(),
+                    &order.status,
+                    &asked,
+                    id,
+                    &order.summary(),
+                ]))?;
             }
             empty = false;
         }

@@ -43,14 +43,18 @@ enum Action {
     /// List the orders raised through the gateway, newest first, as last heard from StoreLink
     List(list::Args),
     /// Send held orders to StoreLink. They cannot be cancelled afterwards
-    #[command(after_help = "Example:\n  storelink-mcp orders approve KR-7Q2M9XK4T1BD KR-0C5HZ3W8NEAF")]
+    #[command(
+        after_help = "Example:\n  storelink-mcp orders approve KR-7Q2M9XK4T1BD KR-0C5HZ3W8NEAF"
+    )]
     Approve {
         /// The gateway's references, from `orders list`
         #[arg(required = true, value_name = "REF")]
         references: Vec<Reference>,
     },
     /// Turn down a held order
-    #[command(after_help = "Example:\n  storelink-mcp orders decline KR-7Q2M9XK4T1BD --note \"8 is enough\"")]
+    #[command(
+        after_help = "Example:\n  storelink-mcp orders decline KR-7Q2M9XK4T1BD --note \"8 is enough\""
+    )]
     Decline {
         /// The gateway's reference, from `orders list`
         #[arg(value_name = "REF")]
@@ -61,8 +65,10 @@ enum Action {
     },
     /// Settle an unconfirmed order, after looking for it in StoreLink
     #[command(group = clap::ArgGroup::new("finding").required(true))]
-    #[command(after_help = "Examples:\n  storelink-mcp orders resolve KR-7Q2M9XK4T1BD --placed R-1042\n  \
-                            storelink-mcp orders resolve KR-7Q2M9XK4T1BD --not-placed")]
+    #[command(
+        after_help = "Examples:\n  storelink-mcp orders resolve KR-7Q2M9XK4T1BD --placed R-1042\n  \
+                            storelink-mcp orders resolve KR-7Q2M9XK4T1BD --not-placed"
+    )]
     Resolve {
         /// The gateway's reference, from `orders list`
         #[arg(value_name = "REF")]
@@ -75,7 +81,9 @@ enum Action {
         not_placed: bool,
     },
     /// Refuse all orders and approvals, on every instance that shares the ledger
-    #[command(after_help = "Example:\n  storelink-mcp orders pause --note \"stocktake until noon\"")]
+    #[command(
+        after_help = "Example:\n  storelink-mcp orders pause --note \"stocktake until noon\""
+    )]
     Pause {
         /// Why, for the agent and the audit trail
         #[arg(long)]
@@ -111,14 +119,19 @@ async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
         Action::Pause { note } => {
             service.pause(person, note.as_deref()).await?;
             match service.current_pause(person).await? {
-                Some(pause) => format!("{} This holds for every gateway on {ledger}", desk.describe(&pause)),
+                Some(pause) => {
+                    format!("{} This holds for every gateway on {ledger}", desk.describe(&pause))
+                }
                 None => "Ordering was paused, and someone has already resumed it.".into(),
             }
         }
         Action::Resume => {
             let was_paused = service.current_pause(person).await?.is_some();
             service.resume(person).await?;
-            format!("Ordering {} on {ledger}", if was_paused { "has resumed" } else { "was not paused" })
+            format!(
+                "Ordering {} on {ledger}",
+                if was_paused { "has resumed" } else { "was not paused" }
+            )
         }
     };
     Ok(say(&said)?)
@@ -144,7 +157,9 @@ async fn approve(desk: &Desk, references: &[Reference]) -> anyhow::Result<()> {
             Err(error) if references.len() == 1 || error.code() == Code::LedgerUnavailable => {
                 return Err(error.into());
             }
-            Err(error) => explain(&error).lines().for_each(|line| remark(&format!("{reference}: {line}"))),
+            Err(error) => {
+                explain(&error).lines().for_each(|line| remark(&format!("{reference}: {line}")))
+            }
         }
     }
     ensure!(left == 0, "{left} of {} did not go through", counted(references.len(), "approval"));

@@ -66,9 +66,14 @@ pub fn print_from_file(screen: &mut Screen, id: &str, path: &Path) -> anyhow::Re
 fn print(screen: &mut Screen, id: &str, input: impl Read, source: &str) -> anyhow::Result<()> {
     let found = records::find(id, input).with_context(|| format!("cannot read {source}"))?;
     match found.ids.as_slice() {
-        [] if found.ours == 0 => bail!("no record of trace {id}: {source} holds no technical records at all"),
+        [] if found.ours == 0 => {
+            bail!("no record of trace {id}: {source} holds no technical records at all")
+        }
         [] => {
-            bail!("no record of trace {id} among the {} in {source}", counted(found.ours, "technical record"))
+            bail!(
+                "no record of trace {id} among the {} in {source}",
+                counted(found.ours, "technical record")
+            )
         }
         [_] => Ok(timeline::print(screen, found.records)?),
         several => bail!("more than one trace id starts with {id}, such as {}", several.join(", ")),
@@ -79,5 +84,7 @@ fn print(screen: &mut Screen, id: &str, input: impl Read, source: &str) -> anyho
 fn trace_id(text: &str) -> Result<String, &'static str> {
     let id = text.rsplit('/').next().unwrap_or(text).trim_matches(|c: char| !c.is_alphanumeric());
     let valid = (1..=32).contains(&id.len()) && id.chars().all(|c| c.is_ascii_hexdigit());
-    valid.then(|| id.to_ascii_lowercase()).ok_or("a trace id is up to 32 of the characters 0-9 and a-f")
+    valid
+        .then(|| id.to_ascii_lowercase())
+        .ok_or("a trace id is up to 32 of the characters 0-9 and a-f")
 }

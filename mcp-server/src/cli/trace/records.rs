@@ -49,16 +49,22 @@ pub fn find(prefix: &str, input: impl Read) -> io::Result<Found> {
             [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [] | [b'{', ..]) => {
                 onwards.deserialize_seq(&mut found)
             }
-            b"{" => Box::<RawValue>::deserialize(&mut onwards).map(|entry| found.consider(entry.get())),
+            b"{" => {
+                Box::<RawValue>::deserialize(&mut onwards).map(|entry| found.consider(entry.get()))
+            }
             _ => {
                 // `docker compose logs` and the like put their own words first.
                 let text = String::from_utf8_lossy(&line);
-                found.consider(text.find('{').and_then(|start| text.get(start..)).unwrap_or_default());
+                found.consider(
+                    text.find('{').and_then(|start| text.get(start..)).unwrap_or_default(),
+                );
                 Ok(())
             }
         };
         if let Err(error) = document {
-            remark(&format!("warning: some JSON is broken or cut short, so records may be missing: {error}"));
+            remark(&format!(
+                "warning: some JSON is broken or cut short, so records may be missing: {error}"
+            ));
         }
         line.clear();
     }
@@ -103,11 +109,13 @@ impl Record {
     fn parse(json: &str) -> Option<Self> {
         let mut entry: Value = serde_json::from_str(json).ok()?;
         let fields = entry.get_mut("jsonPayload").map(Value::take).unwrap_or_else(|| entry.take());
-        let either = |ours: &str, theirs: &str| fields.get(ours).or_else(|| entry.get(theirs))?.as_str();
+        let either =
+            |ours: &str, theirs: &str| fields.get(ours).or_else(|| entry.get(theirs))?.as_str();
         let at = either("time", "timestamp")?.parse().ok()?;
         let span = either("logging.googleapis.com/spanId", "spanId").unwrap_or_default().into();
         let severity = either("severity", "severity").unwrap_or_default().into();
-        Some(Self { at, span, severity, fields }).filter(|record| record.text("logger") == TECHNICAL_LOGGER)
+        Some(Self { at, span, severity, fields })
+            .filter(|record| record.text("logger") == TECHNICAL_LOGGER)
     }
 
     /// Empty if it is absent.

@@ -25,7 +25,9 @@ pub fn print(screen: &mut Screen, mut records: Vec<Record>) -> io::Result<()> {
         let next = calls.len();
         *calls.entry(record.span.clone()).or_insert(next)
     });
-    records.chunk_by(|one, other| one.span == other.span).try_for_each(|call| print_call(screen, call))
+    records
+        .chunk_by(|one, other| one.span == other.span)
+        .try_for_each(|call| print_call(screen, call))
 }
 
 fn print_call(screen: &mut Screen, call: &[Record]) -> io::Result<()> {
@@ -33,9 +35,11 @@ fn print_call(screen: &mut Screen, call: &[Record]) -> io::Result<()> {
     let show = |pointer| shown(&first.fields, pointer);
     screen.heading(&format!("Trace {}: {}", show("/trace_id"), show("/tool")))?;
     let (caller, version) = (show("/caller"), show("/mcp_server/version"));
-    let request = first.fields.get("request_id").map(|_| format!(", request {}", show("/request_id")));
+    let request =
+        first.fields.get("request_id").map(|_| format!(", request {}", show("/request_id")));
     let request = request.unwrap_or_default();
-    screen.indented(&format!("Called by {caller} at {:.3}{request}, gateway {version}", first.at))?;
+    screen
+        .indented(&format!("Called by {caller} at {:.3}{request}, gateway {version}", first.at))?;
     for record in call {
         let tone = match record.severity.as_str() {
             "ERROR" => Tone::Bad,
@@ -59,12 +63,16 @@ fn print_call(screen: &mut Screen, call: &[Record]) -> io::Result<()> {
 
 fn tell(record: &Record, call: &[Record]) -> String {
     let show = |pointer| shown(&record.fields, pointer);
-    let took =
-        |name| record.fields.get(name).and_then(Value::as_f64).map_or("?".into(), |ms| format!("{ms:.1}"));
-    let requests =
-        || counted(call.iter().filter(|record| record.text("event") == "attempt").count(), "request");
+    let took = |name| {
+        record.fields.get(name).and_then(Value::as_f64).map_or("?".into(), |ms| format!("{ms:.1}"))
+    };
+    let requests = || {
+        counted(call.iter().filter(|record| record.text("event") == "attempt").count(), "request")
+    };
     match record.text("event") {
-        "call_started" => format!("Started with {}", plain(&show("/arguments"), MAX_ARGUMENT_CHARS)),
+        "call_started" => {
+            format!("Started with {}", plain(&show("/arguments"), MAX_ARGUMENT_CHARS))
+        }
         "call_finished" => {
             format!("Finished after {} ms and {} to StoreLink", took("duration_ms"), requests())
         }
@@ -102,7 +110,9 @@ fn print_error(screen: &mut Screen, error: &Value) -> io::Result<()> {
     let list = |name| error.get(name).and_then(Value::as_array).into_iter().flatten();
     let link = |link| format!("{}: {}", shown(link, "/type"), shown(link, "/message"));
     screen.item(Tone::Bad, " Root cause", &link(error))?;
-    list("chain").skip(1).try_for_each(|outer| screen.item(Tone::Quiet, " wrapped by", &link(outer)))?;
+    list("chain")
+        .skip(1)
+        .try_for_each(|outer| screen.item(Tone::Quiet, " wrapped by", &link(outer)))?;
     list("stack").try_for_each(|frame| screen.item(Tone::Quiet, "         at", &shown(frame, "")))
 }
 

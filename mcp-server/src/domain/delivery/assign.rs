@@ -73,7 +73,9 @@ impl<'a> Assignment<'a> {
         }
         for ((_, sku, name), goods) in groups {
             let verdict = match name {
-                _ if goods.quantity < Units::ZERO => Verdict::Unclear(AmbiguousCause::NegativeQuantity),
+                _ if goods.quantity < Units::ZERO => {
+                    Verdict::Unclear(AmbiguousCause::NegativeQuantity)
+                }
                 Some(name) => assignment.judge_named(sku, name),
                 None => assignment.judge_unnamed(sku, goods.quantity),
             };
@@ -103,7 +105,10 @@ impl<'a> Assignment<'a> {
         this
     }
 
-    fn slots<'s>(&'s self, at: Option<&'s Vec<usize>>) -> impl Iterator<Item = (usize, &'s Slot<'a>)> {
+    fn slots<'s>(
+        &'s self,
+        at: Option<&'s Vec<usize>>,
+    ) -> impl Iterator<Item = (usize, &'s Slot<'a>)> {
         at.into_iter().flatten().filter_map(|&at| Some((at, self.orders.get(at)?)))
     }
 
@@ -121,7 +126,9 @@ impl<'a> Assignment<'a> {
             (Some((at, _)), None) => Verdict::Order(at),
             (Some(_), Some(_)) => Verdict::Unclear(AmbiguousCause::SharedId),
             _ if named.is_some() => Verdict::Unclear(AmbiguousCause::OtherSku),
-            _ if self.open_by_sku.contains_key(sku) => Verdict::Unclear(AmbiguousCause::UnknownOrder),
+            _ if self.open_by_sku.contains_key(sku) => {
+                Verdict::Unclear(AmbiguousCause::UnknownOrder)
+            }
             _ => Verdict::NotOrdered,
         }
     }

@@ -66,12 +66,16 @@ impl Claim {
                 format!("brought {delivered} of {expected} × {product}: {lacking} short")
             }
             DiscrepancyKind::Over => {
-                format!("brought {delivered} × {product} where {expected} were due: {difference} too many")
+                format!(
+                    "brought {delivered} × {product} where {expected} were due: {difference} too many"
+                )
             }
             DiscrepancyKind::NotOrdered => {
                 format!("brought {delivered} × {product}, for which no order is known")
             }
-            DiscrepancyKind::Missing => format!("brought none of the {expected} × {product} that were due"),
+            DiscrepancyKind::Missing => {
+                format!("brought none of the {expected} × {product} that were due")
+            }
             DiscrepancyKind::Price => format!(
                 "prices {delivered} × {product} at {} each, not {}",
                 price(self.discrepancy.unit_price),

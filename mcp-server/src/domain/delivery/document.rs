@@ -115,11 +115,13 @@ impl Document {
         let inferred = self.kind.is_none() && billing.explains(&matching);
         let is_invoice = inferred || self.kind == Some(DocumentType::Invoice);
         if is_invoice {
-            matching = against(&Vec::from_iter(awaited.into_iter().map(|order| billing.billable(order))));
+            matching =
+                against(&Vec::from_iter(awaited.into_iter().map(|order| billing.billable(order))));
             billing.reword(&mut matching);
         }
         let surplus = |kind| matches!(kind, DiscrepancyKind::Over | DiscrepancyKind::NotOrdered);
-        let has_surplus = !is_invoice && matching.discrepancies.iter().any(|found| surplus(found.kind));
+        let has_surplus =
+            !is_invoice && matching.discrepancies.iter().any(|found| surplus(found.kind));
         let general = [
             inferred.then(|| READ_AS_INVOICE.into()),
             has_surplus.then(|| SURPLUS.into()),
@@ -127,15 +129,18 @@ impl Document {
         ];
         let matched: BTreeSet<&Reference> =
             matching.matches.iter().map(|matched| &matched.reference).collect();
-        let doubtful = orders.iter().filter(|order| matched.contains(&order.reference)).filter_map(doubt);
+        let doubtful =
+            orders.iter().filter(|order| matched.contains(&order.reference)).filter_map(doubt);
         Comparison { warnings: general.into_iter().flatten().chain(doubtful).collect(), matching }
     }
 
     /// An order's name is the same in any letter case.
     fn lines_as_spelled_in(&self, orders: &[ExpectedOrder]) -> Vec<DeliveryLine> {
-        let names = orders.iter().flat_map(|order| [order.reference.as_str(), order.order_id.as_str()]);
+        let names =
+            orders.iter().flat_map(|order| [order.reference.as_str(), order.order_id.as_str()]);
         let exact: BTreeSet<_> = names.collect();
-        let spellings: HashMap<_, _> = exact.iter().map(|name| (name.to_uppercase(), *name)).collect();
+        let spellings: HashMap<_, _> =
+            exact.iter().map(|name| (name.to_uppercase(), *name)).collect();
         let respell = |id: &OrderId| {
             let spelling =
                 spellings.get(&id.as_str().to_uppercase()).filter(|_| !exact.contains(id.as_str()));
@@ -149,10 +154,12 @@ impl Document {
     }
 
     fn unpriced(&self, known: &Knowledge) -> Option<String> {
-        let priced = self.lines.iter().filter(|line| line.unit_price.is_some()).map(|line| &line.sku);
+        let priced =
+            self.lines.iter().filter(|line| line.unit_price.is_some()).map(|line| &line.sku);
         let skus: BTreeSet<_> = priced.filter(|sku| !known.unit_costs.contains_key(*sku)).collect();
         let some = Vec::from_iter(skus.iter().take(10).map(|sku| sku.as_str())).join(", ");
-        let (count, more) = (counted(skus.len(), "product"), if skus.len() > 10 { ", …" } else { "" });
+        let (count, more) =
+            (counted(skus.len(), "product"), if skus.len() > 10 { ", …" } else { "" });
         (!skus.is_empty()).then(|| {
             format!(
                 "Prices were not checked for {count} ({some}{more}): no product list gives their unit_cost."
@@ -168,7 +175,9 @@ impl Comparison {
         let mut counts = BTreeMap::<_, usize>::new();
         let kinds = discrepancies.iter().map(|found| found.kind.as_str());
         for kind in kinds.chain(ambiguous.iter().map(|_| "unclear")) {
-            *counts.entry(kind.replace("price", "at another price").replace('_', " ")).or_default() += 1;
+            *counts
+                .entry(kind.replace("price", "at another price").replace('_', " "))
+                .or_default() += 1;
         }
         let problems =
             Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} {kind}"))).join(", ");

@@ -16,7 +16,8 @@ pub(super) const PAPERWORK_LAG: SignedDuration = SignedDuration::from_hours(30 *
 
 pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
     let mut latest_arriving = HashMap::<&Sku, Timestamp>::new();
-    let arriving = |order: &&Order| order.state != State::Cancelled && arrival(order) <= now + DUE_SOON;
+    let arriving =
+        |order: &&Order| order.state != State::Cancelled && arrival(order) <= now + DUE_SOON;
     for order in orders.iter().filter(arriving) {
         let latest = latest_arriving.entry(&order.shelf.sku).or_insert(order.created_at);
         *latest = order.created_at.max(*latest);
@@ -35,7 +36,8 @@ pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
             received: order.received,
             placed_at: order.sent_at.unwrap_or(order.created_at),
             // An unconfirmed order may never have been placed, so the supplier cannot be said to owe it.
-            due: (order.state == State::Open && !past && order.written_off_at.is_none()).then(|| order.due()),
+            due: (order.state == State::Open && !past && order.written_off_at.is_none())
+                .then(|| order.due()),
             supplier: order.background.supplier_id.clone(),
             open: order.state != State::Cancelled && !gone && order.outstanding() > Units::ZERO,
         })

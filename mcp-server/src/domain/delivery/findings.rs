@@ -3,7 +3,8 @@
 use rust_decimal::Decimal;
 
 use super::{
-    Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, ExpectedOrder, Match, assign::Goods,
+    Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, ExpectedOrder, Match,
+    assign::Goods,
 };
 use crate::domain::{
     ids::{OrderId, Sku},
@@ -41,7 +42,8 @@ pub(super) fn quantity(order: &ExpectedOrder, delivered: Units) -> Discrepancy {
             format!("Ask the supplier to deliver the remaining {lacking}, or for a credit."),
         )
     } else {
-        let action = format!("Ask the supplier when the {expected} will arrive, before ordering again.");
+        let action =
+            format!("Ask the supplier when the {expected} will arrive, before ordering again.");
         (DiscrepancyKind::Missing, action)
     };
     discrepancy(kind, &order.sku, Some(order), (expected, delivered), action)
@@ -66,15 +68,20 @@ pub(super) fn prices(
     // In decimals, so that a price exactly at the tolerance is within it.
     let percent = Decimal::try_from(tolerance_percent.clamp(0.0, 1e6)).unwrap_or_default();
     let allowed = cost.decimal().abs() * percent / Decimal::ONE_HUNDRED;
-    let wrong = goods
-        .by_price
-        .iter()
-        .filter(|&(&price, &units)| units > Units::ZERO && (price - cost).decimal().abs() > allowed);
+    let wrong = goods.by_price.iter().filter(|&(&price, &units)| {
+        units > Units::ZERO && (price - cost).decimal().abs() > allowed
+    });
     let finding = |(&price, &units): (&Units, &Units)| {
         let action = if price > cost {
-            format!("Ask for a credit of {} a unit, or update unit_cost if {price} was agreed.", price - cost)
+            format!(
+                "Ask for a credit of {} a unit, or update unit_cost if {price} was agreed.",
+                price - cost
+            )
         } else {
-            format!("The price is {} a unit below unit_cost: confirm it, and update unit_cost.", cost - price)
+            format!(
+                "The price is {} a unit below unit_cost: confirm it, and update unit_cost.",
+                cost - price
+            )
         };
         Discrepancy {
             expected_price: Some(cost),
@@ -93,11 +100,15 @@ pub(super) fn ambiguous<'a>(
     open: impl Iterator<Item = &'a ExpectedOrder>,
 ) -> Ambiguous {
     let action = match cause {
-        AmbiguousCause::OtherSku => "That order is for another SKU. Check both against the document.",
+        AmbiguousCause::OtherSku => {
+            "That order is for another SKU. Check both against the document."
+        }
         AmbiguousCause::UnknownOrder => {
             "This store has no such order, but the SKU has an open one. Correct the order_id, or leave it out."
         }
-        AmbiguousCause::SharedId => "Several orders bear that id. Give the reference of one as the order_id.",
+        AmbiguousCause::SharedId => {
+            "Several orders bear that id. Give the reference of one as the order_id."
+        }
         AmbiguousCause::FitsNewerOrder => {
             "The quantity fits a newer order exactly, but not the oldest. Give the line an order_id."
         }

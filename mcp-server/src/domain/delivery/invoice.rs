@@ -28,7 +28,8 @@ impl<'a> Billing<'a> {
         for line in lines {
             *billed.entry(&line.sku).or_default() += line.quantity;
         }
-        let mut arrived: Vec<_> = orders.iter().filter(|order| order.received > Units::ZERO).collect();
+        let mut arrived: Vec<_> =
+            orders.iter().filter(|order| order.received > Units::ZERO).collect();
         let mut billing = Self { billed, arrived: HashMap::new(), likeliest: HashMap::new() };
         arrived.sort_by_key(|order| (billing.fits(order), order.created_at));
         for order in arrived {
@@ -51,10 +52,16 @@ impl<'a> Billing<'a> {
     /// What may be billed: the units that arrived or, where nothing is recorded yet, those ordered.
     pub fn billable(&self, order: ExpectedOrder) -> ExpectedOrder {
         if !self.arrived.contains_key(&order.reference) {
-            return ExpectedOrder { due: None, open: order.open && !self.is_settled(&order.sku), ..order };
+            return ExpectedOrder {
+                due: None,
+                open: order.open && !self.is_settled(&order.sku),
+                ..order
+            };
         }
-        let open =
-            self.likeliest.get(&order.sku).is_some_and(|likeliest| likeliest.reference == order.reference);
+        let open = self
+            .likeliest
+            .get(&order.sku)
+            .is_some_and(|likeliest| likeliest.reference == order.reference);
         ExpectedOrder { ordered: order.received, received: Units::ZERO, due: None, open, ..order }
     }
 

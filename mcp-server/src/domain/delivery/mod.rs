@@ -37,7 +37,9 @@ use std::collections::HashSet;
 pub use claim::{Claim, ClaimId, Closing};
 pub use document::{Comparison, Delivery, Document, DocumentType, Knowledge};
 use jiff::{SignedDuration, Timestamp};
-pub use report::{Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, Match, Matching};
+pub use report::{
+    Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, Match, Matching,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -103,7 +105,8 @@ pub fn match_delivery(
     now: Timestamp,
 ) -> Matching {
     let assignment = Assignment::of(lines, orders);
-    let supplier_of = |order: &ExpectedOrder| order.supplier.clone().or_else(|| suppliers(&order.sku));
+    let supplier_of =
+        |order: &ExpectedOrder| order.supplier.clone().or_else(|| suppliers(&order.sku));
     let senders: HashSet<_> = assignment
         .orders
         .iter()
@@ -117,7 +120,8 @@ pub fn match_delivery(
             && supplier_of(order).is_none_or(|supplier| senders.contains(&supplier))
     };
     let wrong_prices = |sku: &Sku, order, goods: &Goods| {
-        unit_costs(sku).map(|cost| findings::prices(sku, order, goods, cost, price_tolerance_percent))
+        unit_costs(sku)
+            .map(|cost| findings::prices(sku, order, goods, cost, price_tolerance_percent))
     };
 
     let mut matching = Matching::default();
@@ -125,15 +129,20 @@ pub fn match_delivery(
         let (order, delivered) = (slot.order, slot.delivered());
         let outstanding = order.outstanding();
         matching.matches.extend(findings::matched(order, delivered));
-        let awaited =
-            delivered > Units::ZERO || (order.open && (slot.goods.is_some() || should_be_covered(order)));
-        if delivered > outstanding || (delivered < outstanding && awaited && !assignment.is_in_doubt(slot)) {
+        let awaited = delivered > Units::ZERO
+            || (order.open && (slot.goods.is_some() || should_be_covered(order)));
+        if delivered > outstanding
+            || (delivered < outstanding && awaited && !assignment.is_in_doubt(slot))
+        {
             matching.discrepancies.push(findings::quantity(order, delivered));
         }
-        let prices = slot.goods.as_ref().and_then(|goods| wrong_prices(&order.sku, Some(order), goods));
+        let prices =
+            slot.goods.as_ref().and_then(|goods| wrong_prices(&order.sku, Some(order), goods));
         matching.discrepancies.extend(prices.into_iter().flatten());
     }
-    for (sku, &quantity) in assignment.not_ordered.iter().filter(|(_, quantity)| **quantity > Units::ZERO) {
+    for (sku, &quantity) in
+        assignment.not_ordered.iter().filter(|(_, quantity)| **quantity > Units::ZERO)
+    {
         matching.discrepancies.push(findings::not_ordered(sku, quantity));
     }
     for (sku, goods) in &assignment.unassigned {

@@ -43,13 +43,16 @@ fn run(lines: &[DeliveryLine], orders: &[ExpectedOrder]) -> Matching {
 
 fn found(lines: &[&str], orders: &[ExpectedOrder]) -> Vec<String> {
     let found = run(&lines.iter().map(|text| line(text)).collect::<Vec<_>>(), orders);
-    let matches =
-        found.matches.iter().map(|m| format!("{} gets {}/{}", m.order_id, m.quantity, m.outstanding));
+    let matches = found
+        .matches
+        .iter()
+        .map(|m| format!("{} gets {}/{}", m.order_id, m.quantity, m.outstanding));
     let discrepancies = found.discrepancies.iter().map(|d| {
         let subject = d.order_id.as_ref().map_or(d.sku.as_str(), OrderId::as_str);
         format!("{:?} {subject} {}", d.kind, d.unit_price.unwrap_or(d.difference))
     });
-    let ambiguous = found.ambiguous.iter().map(|a| format!("{:?} {} {}", a.cause, a.sku, a.quantity));
+    let ambiguous =
+        found.ambiguous.iter().map(|a| format!("{:?} {} {}", a.cause, a.sku, a.quantity));
     matches.chain(discrepancies).chain(ambiguous).collect()
 }
 
@@ -64,11 +67,15 @@ fn quantities_are_compared_with_what_is_still_outstanding() {
 
 #[test]
 fn a_line_without_an_order_goes_to_the_oldest_that_still_waits() {
-    let later = ExpectedOrder { due: Some(NOW + SignedDuration::from_hours(48)), ..order(2, "butter", 10) };
+    let later =
+        ExpectedOrder { due: Some(NOW + SignedDuration::from_hours(48)), ..order(2, "butter", 10) };
     let orders = [later, order(1, "butter", 10)];
     assert_eq!(found(&["butter 10"], &orders), ["R-1 gets 10/10"]);
     assert_eq!(found(&["butter 7"], &orders), ["R-1 gets 7/10", "Short R-1 -3"]);
-    assert_eq!(found(&["butter 10", "butter 10 R-1"], &orders), ["R-1 gets 10/10", "R-2 gets 10/10"]);
+    assert_eq!(
+        found(&["butter 10", "butter 10 R-1"], &orders),
+        ["R-1 gets 10/10", "R-2 gets 10/10"]
+    );
 }
 
 #[test]
@@ -91,15 +98,20 @@ fn what_is_ambiguous_is_reported_and_raises_no_claim() {
     let candidates = &run(&[line("butter 6")], &orders).ambiguous[0].candidates;
     assert_eq!(candidates.iter().map(|c| c.order_id.as_str()).collect::<Vec<_>>(), ["R-1", "R-2"]);
 
-    let twins =
-        [orders[0].clone(), ExpectedOrder { order_id: orders[0].order_id.clone(), ..orders[1].clone() }];
+    let twins = [
+        orders[0].clone(),
+        ExpectedOrder { order_id: orders[0].order_id.clone(), ..orders[1].clone() },
+    ];
     assert_eq!(found(&["butter 6 R-1"], &twins), ["SharedId butter 6"]);
     assert_eq!(found(&["butter 6 KR-2"], &twins)[0], "R-1 gets 6/6");
 }
 
 #[test]
 fn missing_is_only_what_this_document_should_have_covered() {
-    let due_in = |hours, order| ExpectedOrder { due: Some(NOW + SignedDuration::from_hours(hours)), ..order };
+    let due_in = |hours, order| ExpectedOrder {
+        due: Some(NOW + SignedDuration::from_hours(hours)),
+        ..order
+    };
     let orders = [
         order(1, "butter", 10),
         due_in(24, order(2, "milk", 2)),
@@ -108,14 +120,18 @@ fn missing_is_only_what_this_document_should_have_covered() {
         due_in(-70, order(5, "eggs", 5)),
         ExpectedOrder { supplier: "farm".parse().ok(), ..order(6, "milk", 6) },
     ];
-    assert_eq!(found(&["butter 10"], &orders), ["R-1 gets 10/10", "Missing R-2 -2", "Missing R-5 -5"]);
+    assert_eq!(
+        found(&["butter 10"], &orders),
+        ["R-1 gets 10/10", "Missing R-2 -2", "Missing R-5 -5"]
+    );
     assert_eq!(found(&["milk 0"], &orders[2..3]), ["Missing R-3 -3"]);
     assert!(found(&[], &orders).is_empty());
 }
 
 #[test]
 fn a_price_is_a_discrepancy_only_past_the_tolerance() {
-    let lines = ["butter 1 @10.2", "butter 1 @9.8", "butter 1 @10.21", "butter 1 @9.79", "butter 0 @50"];
+    let lines =
+        ["butter 1 @10.2", "butter 1 @9.8", "butter 1 @10.21", "butter 1 @9.79", "butter 0 @50"];
     assert_eq!(
         found(&lines, &[order(1, "butter", 4)]),
         ["R-1 gets 4/4", "Price R-1 9.79", "Price R-1 10.21"]
@@ -147,7 +163,11 @@ fn random_case(rng: &mut fastrand::Rng) -> (Vec<DeliveryLine>, Vec<ExpectedOrder
         .map(|_| {
             let id = ["", "", "", "R-0", "KR-0", "R-1", "R-9"][rng.usize(..7)];
             let price = ["", "10", "12"][rng.usize(..3)];
-            line(&format!("{} {} {id} @{price}", SKUS[rng.usize(..4)], f64::from(rng.i32(-2..16)) / 2.0))
+            line(&format!(
+                "{} {} {id} @{price}",
+                SKUS[rng.usize(..4)],
+                f64::from(rng.i32(-2..16)) / 2.0
+            ))
         })
         .collect();
     (lines, orders)
@@ -161,12 +181,21 @@ fn every_unit_on_the_document_is_counted_exactly_once() {
         let Matching { matches, discrepancies, ambiguous } = run(&lines, &orders);
         let surplus = [DiscrepancyKind::Over, DiscrepancyKind::NotOrdered];
         let counted: Vec<_> = (matches.iter().map(|m| (&m.sku, m.quantity)))
-            .chain(discrepancies.iter().filter(|d| surplus.contains(&d.kind)).map(|d| (&d.sku, d.difference)))
+            .chain(
+                discrepancies
+                    .iter()
+                    .filter(|d| surplus.contains(&d.kind))
+                    .map(|d| (&d.sku, d.difference)),
+            )
             .chain(ambiguous.iter().map(|a| (&a.sku, a.quantity)))
             .collect();
         for sku in lines.iter().map(|line| &line.sku).chain(counted.iter().map(|(sku, _)| *sku)) {
-            let sent: Units = lines.iter().filter(|line| line.sku == *sku).map(|line| line.quantity).sum();
-            assert_eq!(sent, counted.iter().filter(|(of, _)| *of == sku).map(|(_, n)| *n).sum::<Units>());
+            let sent: Units =
+                lines.iter().filter(|line| line.sku == *sku).map(|line| line.quantity).sum();
+            assert_eq!(
+                sent,
+                counted.iter().filter(|(of, _)| *of == sku).map(|(_, n)| *n).sum::<Units>()
+            );
         }
         for order in &orders {
             let got: Units =
@@ -205,5 +234,8 @@ fn look_ups_and_the_answer_grow_in_step_with_the_input() {
     };
     let matching = match_delivery(&lines, &orders, |_| None, supplier, 2.0, NOW);
     assert!(look_ups.get() <= 2 * SIZE);
-    assert_eq!(matching.ambiguous.iter().map(|a| a.candidates.len()).sum::<usize>(), 10 * SIZE as usize);
+    assert_eq!(
+        matching.ambiguous.iter().map(|a| a.candidates.len()).sum::<usize>(),
+        10 * SIZE as usize
+    );
 }

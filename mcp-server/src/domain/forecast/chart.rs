@@ -36,9 +36,12 @@ pub struct ProjectedPoint {
 pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<ProjectedPoint>> {
     let situation = Situation::new(position, planning);
     let (model, now) = (situation.model.as_ref().ok()?, position.now);
-    let end = situation.cycle.map_or(days_after(now, DEFAULT_DAYS), |cycle| days_after(cycle.arrival, 1.0));
+    let end = situation
+        .cycle
+        .map_or(days_after(now, DEFAULT_DAYS), |cycle| days_after(cycle.arrival, 1.0));
     let step = ((end.as_second() - now.as_second()) / MOST_STEPS).max(HOUR);
-    let ticks = (1..).map(|count| instant(now.as_second() + count * step)).take_while(|at| *at < end);
+    let ticks =
+        (1..).map(|count| instant(now.as_second() + count * step)).take_while(|at| *at < end);
     let mut events: Vec<(Timestamp, f64)> =
         ticks.take(MOST_STEPS as usize).chain([now, end]).map(|at| (at, 0.0)).collect();
     for order in situation.incoming().filter(|order| order.due > now && order.due <= end) {
@@ -52,7 +55,8 @@ pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<Projec
     let points = events.into_iter().map(|(at, delivered)| {
         let (demand, level) = (model.demand(now, at), planning.service_level);
         let mean = demand.mean();
-        let totals = [mean, demand.quantile(level).max(mean), demand.quantile(1.0 - level).min(mean)];
+        let totals =
+            [mean, demand.quantile(level).max(mean), demand.quantile(1.0 - level).min(mean)];
         for ((so_far, stock), total) in paths.iter_mut().zip(totals) {
             let total = total.max(*so_far);
             *stock = (*stock - (total - *so_far)).max(0.0) + delivered;
@@ -61,7 +65,16 @@ pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<Projec
         let [(demand, stock), (demand_high, stock_low), (demand_low, stock_high)] =
             paths.map(|(demand, stock)| (hundredths(demand), hundredths(stock)));
         let (stock_low, stock_high) = (stock_low.min(stock), stock_high.max(stock));
-        ProjectedPoint { at, demand, demand_low, demand_high, stock, stock_low, stock_high, delivered }
+        ProjectedPoint {
+            at,
+            demand,
+            demand_low,
+            demand_high,
+            stock,
+            stock_low,
+            stock_high,
+            delivered,
+        }
     });
     Some(points.collect())
 }

@@ -25,7 +25,8 @@ impl Clock {
     pub fn new(zone: &TimeZone, from: Timestamp, to: Timestamp) -> Self {
         let whole_hours = |offset: jiff::tz::Offset| floor_hour(offset.seconds().into());
         let mut stretches = Vec::with_capacity(4);
-        let mut open = Stretch { from: i64::MIN, to: i64::MAX, offset: whole_hours(zone.to_offset(from)) };
+        let mut open =
+            Stretch { from: i64::MIN, to: i64::MAX, offset: whole_hours(zone.to_offset(from)) };
         for change in zone.following(from).take_while(|change| change.timestamp() <= to) {
             let at = change.timestamp().as_second();
             stretches.push(Stretch { to: at, ..open });
@@ -36,7 +37,8 @@ impl Clock {
     }
 
     pub fn local(&self, second: i64) -> i64 {
-        second + self.0.iter().find(|stretch| second < stretch.to).map_or(0, |stretch| stretch.offset)
+        second
+            + self.0.iter().find(|stretch| second < stretch.to).map_or(0, |stretch| stretch.offset)
     }
 
     /// The ranges of local time that pass between two instants. They overlap when the clocks go back.
@@ -53,7 +55,11 @@ pub fn floor_hour(second: i64) -> i64 {
 }
 
 pub fn instant(second: i64) -> Timestamp {
-    Timestamp::from_second(second).unwrap_or(if second < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    Timestamp::from_second(second).unwrap_or(if second < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }
 
 /// A day is 24 hours here, whatever the clocks do.

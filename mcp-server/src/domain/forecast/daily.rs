@@ -51,8 +51,9 @@ impl Pace {
             day.seen *= at(&factors, day.weekday);
         }
         let mean = units / totals(days.iter()).1;
-        let misses =
-            |power: i32| days.iter().map(|day| (day.units - mean * day.seen).powi(power)).sum::<f64>();
+        let misses = |power: i32| {
+            days.iter().map(|day| (day.units - mean * day.seen).powi(power)).sum::<f64>()
+        };
         let measured = misses(2) / (seen - 1.0 - 6.0 * trust).max(1.0) / (units / seen);
         // Noise that rests on a few large days is usually underestimated.
         let lumpiness = misses(4) / misses(2).powi(2).max(1e-12);
@@ -105,7 +106,8 @@ fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     let day_variance = spread * portion / mean;
     let freedom = (weekdays - 1.0).max(1.0);
     let between =
-        open_seen.iter().zip(above).map(|(seen, above)| seen * above * above).sum::<f64>() / freedom;
+        open_seen.iter().zip(above).map(|(seen, above)| seen * above * above).sum::<f64>()
+            / freedom;
     let unexplained = (between - day_variance).max(0.0) * weekdays / all_seen;
     let variance = (USUAL_WEEKDAY_WEIGHT * USUAL_WEEKDAY_VARIANCE + freedom * unexplained)
         / (USUAL_WEEKDAY_WEIGHT + freedom);
@@ -116,7 +118,8 @@ fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     let kept = |weekday: usize| at(&trust, weekday % 7) * at(&above, weekday % 7);
     let factors = array::from_fn(|weekday| {
         let neighbours = NEIGHBOUR_PULL * (kept(weekday + 1) + kept(weekday + 6));
-        (1.0 + kept(weekday) + (1.0 - at(&trust, weekday)) * neighbours).max(0.02) * at(&open, weekday)
+        (1.0 + kept(weekday) + (1.0 - at(&trust, weekday)) * neighbours).max(0.02)
+            * at(&open, weekday)
     });
     (factors, trust.iter().sum::<f64>() / 7.0)
 }
@@ -133,7 +136,8 @@ fn level(days: &[Day], mean: f64, noise: f64, portion: f64) -> (f64, f64) {
     };
     let level = blend(&|memory| memory.level).max(1e-4 * portion);
 
-    let mut weights = memories.each_ref().map(|memory| (odds(memory) / all_odds / memory.seen, memory.decay));
+    let mut weights =
+        memories.each_ref().map(|memory| (odds(memory) / all_odds / memory.seen, memory.decay));
     let mut sampling = 0.0;
     for day in days.iter().rev() {
         sampling += day.seen * weights.iter().map(|(weight, _)| weight).sum::<f64>().powi(2);

@@ -37,7 +37,8 @@ impl Demand {
         if units <= 0.0 {
             return 1.0;
         }
-        let portions = if self.whole { units.ceil() } else { (units / self.portion + 0.5).max(1.0) };
+        let portions =
+            if self.whole { units.ceil() } else { (units / self.portion + 0.5).max(1.0) };
         let mut left = 1.0;
         for (count, chance) in self.chances() {
             if count >= portions || left < 1e-9 {
@@ -54,7 +55,11 @@ impl Demand {
         for (count, chance) in self.chances() {
             if below + chance >= level {
                 let exact = self.whole || count == 0.0;
-                return if exact { count } else { (count - 0.5 + (level - below) / chance) * self.portion };
+                return if exact {
+                    count
+                } else {
+                    (count - 0.5 + (level - below) / chance) * self.portion
+                };
             }
             below += chance;
         }

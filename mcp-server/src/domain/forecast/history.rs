@@ -113,7 +113,8 @@ impl HourlySales {
     }
 
     fn pack(since: Timestamp, until: Timestamp, hours: impl Iterator<Item = Hour>) -> Self {
-        let since = since.max(instant(floor_hour(until.as_second() - HISTORY_DAYS * DAY))).min(until);
+        let since =
+            since.max(instant(floor_hour(until.as_second() - HISTORY_DAYS * DAY))).min(until);
         let first = floor_hour(since.as_second());
         let totals = hours.filter_map(|hour| {
             let hours_in = u16::try_from((hour.start - first) / HOUR).ok()?;
@@ -123,16 +124,26 @@ impl HourlySales {
     }
 }
 
-fn by_hour(since: Timestamp, until: Timestamp, sales: &[Sale]) -> impl Iterator<Item = Hour> + use<> {
+fn by_hour(
+    since: Timestamp,
+    until: Timestamp,
+    sales: &[Sale],
+) -> impl Iterator<Item = Hour> + use<> {
     let mut totals = BTreeMap::<(i64, bool), (Units, f64)>::new();
-    for sale in sales.iter().filter(|sale| (since..until).contains(&sale.at) && sale.quantity != Units::ZERO)
+    for sale in sales
+        .iter()
+        .filter(|sale| (since..until).contains(&sale.at) && sale.quantity != Units::ZERO)
     {
         let key = (floor_hour(sale.at.as_second()), sale.quantity < Units::ZERO);
         let (units, lines) = totals.entry(key).or_default();
         *units += sale.quantity;
         *lines += 1.0;
     }
-    totals.into_iter().map(|((start, _), (units, lines))| Hour { start, units: units.to_f64(), lines })
+    totals.into_iter().map(|((start, _), (units, lines))| Hour {
+        start,
+        units: units.to_f64(),
+        lines,
+    })
 }
 
 /// Takes a return out of the latest hour large enough to hold it, or else out of the largest hours.
@@ -140,8 +151,9 @@ fn cancel(sold: &mut Vec<Hour>, returned: Hour) {
     let mut owed = -returned.units;
     while owed > DUST {
         let holder = sold.iter().rposition(|hour| hour.units >= owed - DUST);
-        let largest =
-            || sold.iter().enumerate().max_by(|a, b| a.1.units.total_cmp(&b.1.units)).map(|(i, _)| i);
+        let largest = || {
+            sold.iter().enumerate().max_by(|a, b| a.1.units.total_cmp(&b.1.units)).map(|(i, _)| i)
+        };
         let Some(index) = holder.or_else(largest) else { return };
         let Some(hour) = sold.get_mut(index) else { return };
         let taken = owed.min(hour.units);

@@ -37,7 +37,8 @@ impl Model {
 
     /// Fits the part of the history before `until`, so that what came after can be judged against it.
     pub(super) fn fit_before(history: &HourlySales, zone: &TimeZone, until: Timestamp) -> Self {
-        let clock = Clock::new(zone, history.since(), days_after(history.until(), CLOCK_DAYS_AHEAD));
+        let clock =
+            Clock::new(zone, history.since(), days_after(history.until(), CLOCK_DAYS_AHEAD));
         let until = until.clamp(history.since(), history.until()).as_second();
         let mut hours = history.net();
         hours.retain(|hour| hour.start < until);
@@ -75,7 +76,8 @@ impl Model {
 
     /// The first minute at which `stock` is more likely sold than not, if that is within 28 days.
     pub(super) fn sold_out_at(&self, now: Timestamp, stock: f64) -> Option<Timestamp> {
-        let gone = |minute: i64| self.demand(now, instant(minute * 60)).chance_of_selling(stock) >= 0.5;
+        let gone =
+            |minute: i64| self.demand(now, instant(minute * 60)).chance_of_selling(stock) >= 0.5;
         let mut early = now.as_second().div_euclid(60);
         let mut late = early + HISTORY_DAYS * DAY / 60;
         if !gone(late) {
@@ -93,8 +95,8 @@ impl Model {
         let (first, last) = (from.div_euclid(DAY), to.div_euclid(DAY));
         let units = |day: i64| at(&self.pace.units_a_day, weekday(day));
         let weeks = (last - first) / 7;
-        let whole_days =
-            (weeks * 7) as f64 * self.daily_mean() + (first + weeks * 7..last).map(units).sum::<f64>();
+        let whole_days = (weeks * 7) as f64 * self.daily_mean()
+            + (first + weeks * 7..last).map(units).sum::<f64>();
         whole_days + units(last) * self.rhythm.share_before(last, to)
             - units(first) * self.rhythm.share_before(first, from)
     }
@@ -120,7 +122,8 @@ fn by_day(hours: &[Hour], since: i64, until: i64, clock: &Clock, rhythm: &Rhythm
     };
     let mut days: Vec<Day> = (first..=last).map(blank).collect();
     for hour in hours {
-        if let Some(day) = days.get_mut((clock.local(hour.start).div_euclid(DAY) - first) as usize) {
+        if let Some(day) = days.get_mut((clock.local(hour.start).div_euclid(DAY) - first) as usize)
+        {
             day.units += hour.units;
         }
     }
@@ -129,7 +132,8 @@ fn by_day(hours: &[Hour], since: i64, until: i64, clock: &Clock, rhythm: &Rhythm
 
 /// The mean purchase, if the product is sold in fractions.
 fn weighed_portion(hours: &[Hour]) -> Option<f64> {
-    let weighed = hours.iter().any(|hour| (hour.units - (hour.units + 0.5) as u64 as f64).abs() > 1e-3);
+    let weighed =
+        hours.iter().any(|hour| (hour.units - (hour.units + 0.5) as u64 as f64).abs() > 1e-3);
     let total = |of: fn(&Hour) -> f64| hours.iter().map(of).sum::<f64>();
     weighed.then(|| (total(|hour| hour.units) / total(|hour| hour.lines)).min(1.0))
 }

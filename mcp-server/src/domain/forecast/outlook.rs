@@ -60,8 +60,11 @@ fn explanation(situation: &Situation, empty_at: Option<Timestamp>) -> String {
                 }
                 NoForecast::NothingSold => "the history shows no sales".to_owned(),
             };
-            let opening =
-                if situation.is_empty() { "Already empty; no sales forecast" } else { "No forecast" };
+            let opening = if situation.is_empty() {
+                "Already empty; no sales forecast"
+            } else {
+                "No forecast"
+            };
             return format!("{opening}: {cause}.");
         }
     };
@@ -87,7 +90,9 @@ fn shortfall(situation: &Situation) -> Option<u32> {
 /// Only stock on the shelf can be given away, and open orders are not relied on to replace it.
 fn surplus(situation: &Situation) -> Option<u32> {
     let Situation { position, planning, .. } = situation;
-    if position.incoming.is_none() || situation.silence.is_some() || warnings::stale_count(position).is_some()
+    if position.incoming.is_none()
+        || situation.silence.is_some()
+        || warnings::stale_count(position).is_some()
     {
         return None;
     }

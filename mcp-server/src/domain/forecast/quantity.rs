@@ -27,9 +27,10 @@ struct Target {
 pub fn suggest(situation: &Situation) -> Suggestion {
     match work_out(situation) {
         Ok((quantity, working)) => Suggestion { quantity: Some(quantity), working },
-        Err(cause) => {
-            Suggestion { quantity: None, working: format!("No quantity can be suggested: {cause}.") }
-        }
+        Err(cause) => Suggestion {
+            quantity: None,
+            working: format!("No quantity can be suggested: {cause}."),
+        },
     }
 }
 
@@ -64,7 +65,9 @@ fn work_out(situation: &Situation) -> Result<(u32, String), &'static str> {
     } else {
         quantity = packing.round_up(short);
         working += &format!(", so short by {short}{}.", packing.explain(short));
-        if let Some((capped, why)) = shelf_life_cap(situation, &cycle, &packing, quantity, on_its_way) {
+        if let Some((capped, why)) =
+            shelf_life_cap(situation, &cycle, &packing, quantity, on_its_way)
+        {
             quantity = capped;
             working += &why;
         }
@@ -87,7 +90,8 @@ fn work_out(situation: &Situation) -> Result<(u32, String), &'static str> {
 
 fn target(situation: &Situation, cycle: &Cycle) -> Result<Target, &'static str> {
     let Situation { position, planning, .. } = situation;
-    let period = format!("{} of lead time and {} of review", days(cycle.lead_days), days(cycle.review_days));
+    let period =
+        format!("{} of lead time and {} of review", days(cycle.lead_days), days(cycle.review_days));
     let exactly = |units: f64, basis: String| Ok(Target { units, near_enough: units, basis });
     let sold = position.sold_last_24h;
     match (&situation.model, position.terms.reorder_point) {
@@ -131,17 +135,23 @@ fn shelf_life_cap(
     on_its_way: bool,
 ) -> Option<(f64, String)> {
     let position = situation.position;
-    let life =
-        position.terms.shelf_life_days.filter(|days| *days > 0).map(|days| f64::from(days.min(3650)))?;
+    let life = position
+        .terms
+        .shelf_life_days
+        .filter(|days| *days > 0)
+        .map(|days| f64::from(days.min(3650)))?;
     if situation.model.is_err() && position.terms.reorder_point.is_some() {
         return None;
     }
     let sales = |from: Timestamp, to: Timestamp| match &situation.model {
         Ok(model) => model.demand(from, to).mean(),
-        Err(_) => position.sold_last_24h.to_f64() * to.duration_since(from).as_secs_f64() / DAY as f64,
+        Err(_) => {
+            position.sold_last_24h.to_f64() * to.duration_since(from).as_secs_f64() / DAY as f64
+        }
     };
     // Older stock sells first, so what is left of it on arrival takes up some of those days.
-    let mut orders: Vec<_> = situation.incoming().filter(|order| order.due <= cycle.in_time).collect();
+    let mut orders: Vec<_> =
+        situation.incoming().filter(|order| order.due <= cycle.in_time).collect();
     orders.sort_by_key(|order| order.due);
     let (mut left, mut time) = (situation.stock.to_f64(), position.now);
     for (due, units) in
@@ -156,9 +166,13 @@ fn shelf_life_cap(
     if quantity <= whole_room {
         return None;
     }
-    let limit =
-        format!(" Only about {} more would sell within the shelf life of {}", rough(room), days(life));
-    let (fitting, smallest) = ((whole_room / packing.case).floor() * packing.case, packing.round_up(1.0));
+    let limit = format!(
+        " Only about {} more would sell within the shelf life of {}",
+        rough(room),
+        days(life)
+    );
+    let (fitting, smallest) =
+        ((whole_room / packing.case).floor() * packing.case, packing.round_up(1.0));
     Some(if fitting >= smallest {
         (fitting, format!("{limit}, so it is capped at {fitting}."))
     } else if room >= smallest / 2.0 && !on_its_way {
@@ -186,7 +200,10 @@ struct Packing {
 impl Packing {
     fn of(terms: &Terms) -> Self {
         let at_least_one = |term: Option<u32>| f64::from(term.unwrap_or(1).max(1));
-        Self { case: at_least_one(terms.case_pack), minimum: at_least_one(terms.min_order_quantity) }
+        Self {
+            case: at_least_one(terms.case_pack),
+            minimum: at_least_one(terms.min_order_quantity),
+        }
     }
 
     fn round_up(&self, units: f64) -> f64 {
@@ -201,7 +218,9 @@ impl Packing {
             (false, true) => format!(", or {rounded} in cases of {case}"),
             (true, false) => format!(", raised to the supplier's minimum of {minimum}"),
             (true, true) => {
-                format!(", or {rounded} with the supplier's minimum of {minimum} and cases of {case}")
+                format!(
+                    ", or {rounded} with the supplier's minimum of {minimum} and cases of {case}"
+                )
             }
         }
     }

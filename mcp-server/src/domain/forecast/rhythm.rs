@@ -25,14 +25,17 @@ impl Rhythm {
         for hour in hours {
             let local = clock.local(hour.start);
             let day = lines.get_mut(weekday(local.div_euclid(DAY)));
-            if let Some(count) = day.and_then(|day| day.get_mut((local.rem_euclid(DAY) / HOUR) as usize)) {
+            if let Some(count) =
+                day.and_then(|day| day.get_mut((local.rem_euclid(DAY) / HOUR) as usize))
+            {
                 *count += hour.lines;
             }
         }
         let all: [f64; 24] = array::from_fn(|hour| lines.iter().map(|day| at(day, hour)).sum());
         let total = all.iter().sum::<f64>().max(1.0);
         let usual: [f64; 24] = array::from_fn(|hour| {
-            let near = |step: usize| at(&all, (hour + step) % 24) + at(&all, (hour + 24 - step) % 24);
+            let near =
+                |step: usize| at(&all, (hour + step) % 24) + at(&all, (hour + 24 - step) % 24);
             let nearby = (3.0 * at(&all, hour) + 2.0 * near(1) + near(2)) / 9.0 / total;
             let shop_hours = if (8..20).contains(&hour) { 0.075 } else { 0.1 / 12.0 };
             at(&all, hour) + NEARBY_LINES * nearby + SHOP_HOURS_LINES * shop_hours

@@ -93,7 +93,9 @@ impl<'a> Situation<'a> {
     pub fn stock_in_words(&self) -> String {
         match self.position.received_not_booked {
             none if none == Units::ZERO => format!("{} on hand", self.stock),
-            received => format!("{} on hand ({received} of them received, and not yet booked)", self.stock),
+            received => {
+                format!("{} on hand ({received} of them received, and not yet booked)", self.stock)
+            }
         }
     }
 
@@ -127,11 +129,18 @@ fn is_contradicted(position: &Position, last_sale: Timestamp) -> bool {
 }
 
 fn cycle(position: &Position, planning: &Planning) -> Option<Cycle> {
-    let lead_days = position.terms.lead_time_days.filter(|days| (0.0..=LONGEST_LEAD_DAYS).contains(days))?;
+    let lead_days =
+        position.terms.lead_time_days.filter(|days| (0.0..=LONGEST_LEAD_DAYS).contains(days))?;
     let review_days = planning.review_period_days.clamp(0.0, LONGEST_REVIEW_DAYS);
     let arrival = days_after(position.now, lead_days);
     let end = days_after(arrival, review_days);
-    Some(Cycle { lead_days, review_days, arrival, end, in_time: end.max(end_of_day(arrival, position.zone)) })
+    Some(Cycle {
+        lead_days,
+        review_days,
+        arrival,
+        end,
+        in_time: end.max(end_of_day(arrival, position.zone)),
+    })
 }
 
 /// Judges the time since the last sale by a model that has not seen it, and returns that model too.

@@ -30,7 +30,9 @@ pub fn collect(situation: &Situation, chance_today: Option<f64>) -> Vec<String> 
     let overdue = Some(situation.due_by(days_after(position.now, -1.0)))
         .filter(|units| *units > Units::ZERO)
         .map(|units| {
-            format!("{units} on order are over a day late but still count as cover. Check the delivery.")
+            format!(
+                "{units} on order are over a day late but still count as cover. Check the delivery."
+            )
         });
     let disagreement = chance_today.and_then(|chance| disagreement(situation, chance));
     [negative, lost_sales(situation), stale, spike(situation), disagreement, late_start, overdue]
@@ -88,16 +90,21 @@ fn disagreement(situation: &Situation, chance: f64) -> Option<String> {
     let sold = position.sold_last_24h;
     let risk = situation.planning.risk(sold - position.on_hand);
     if situation.is_empty() {
-        return (risk == Risk::Low)
-            .then(|| "The 24-hour rule says low only because an empty shelf sells nothing.".into());
+        return (risk == Risk::Low).then(|| {
+            "The 24-hour rule says low only because an empty shelf sells nothing.".into()
+        });
     }
     let model = situation.model.as_ref().ok()?;
-    let (ahead, daily) = (model.demand(position.now, situation.midnight).mean(), model.daily_mean());
+    let (ahead, daily) =
+        (model.demand(position.now, situation.midnight).mean(), model.daily_mean());
     let why = match risk {
         Risk::Low if chance < 0.5 => return None,
         Risk::High | Risk::Moderate if chance >= 0.2 => return None,
         Risk::Low => {
-            format!("about {} more should sell today, against {sold} in the last 24 hours", rough(ahead))
+            format!(
+                "about {} more should sell today, against {sold} in the last 24 hours",
+                rough(ahead)
+            )
         }
         _ if position.received_not_booked > Units::ZERO => {
             "goods have arrived that are not yet booked".into()
@@ -108,5 +115,7 @@ fn disagreement(situation: &Situation, chance: f64) -> Option<String> {
         _ => format!("only about {} more should sell before closing", rough(ahead)),
     };
     let percent = (chance * 100.0).round();
-    Some(format!("The 24-hour rule says {risk}, but the chance of running out today is {percent}%: {why}."))
+    Some(format!(
+        "The 24-hour rule says {risk}, but the chance of running out today is {percent}%: {why}."
+    ))
 }

@@ -74,8 +74,15 @@ pub struct Report {
 impl Report {
     /// StoreLink's word is passed on, but marked where it would read as one of ours.
     pub fn public_status(&self) -> String {
-        let ours =
-            ["preview", "pending_approval", "declined", "expired", "failed", "unconfirmed", "not_sent"];
+        let ours = [
+            "preview",
+            "pending_approval",
+            "declined",
+            "expired",
+            "failed",
+            "unconfirmed",
+            "not_sent",
+        ];
         let status = &self.status;
         if ours.contains(&status.as_str()) { format!("storelink_{status}") } else { status.clone() }
     }
@@ -115,7 +122,13 @@ pub struct Order {
 
 impl Order {
     /// An order that has no history until it is held or sent.
-    pub fn draft(reference: Reference, shelf: Shelf, quantity: u32, caller: &str, now: Timestamp) -> Self {
+    pub fn draft(
+        reference: Reference,
+        shelf: Shelf,
+        quantity: u32,
+        caller: &str,
+        now: Timestamp,
+    ) -> Self {
         Self {
             reference,
             shelf,
@@ -148,13 +161,20 @@ impl Order {
 
     /// Lets a draft or a held order go. From here on it may have been placed.
     pub fn release(&mut self, by: &str, deadline: Timestamp, now: Timestamp) -> Result<()> {
-        let note = if self.held_because.is_some() { "Approved, and being sent." } else { "Being sent." };
+        let note =
+            if self.held_because.is_some() { "Approved, and being sent." } else { "Being sent." };
         self.apply(Move::Approve, by, Some(note.into()), now)?;
         (self.sent_at, self.send_deadline) = (Some(now), Some(deadline));
         Ok(())
     }
 
-    pub fn apply(&mut self, step: Move, by: &str, note: Option<String>, now: Timestamp) -> Result<()> {
+    pub fn apply(
+        &mut self,
+        step: Move,
+        by: &str,
+        note: Option<String>,
+        now: Timestamp,
+    ) -> Result<()> {
         self.state = self.state_after(step)?;
         let shown = if self.state == State::Sending { State::Unconfirmed } else { self.state };
         self.note(shown.as_str().into(), by, note, now);
@@ -208,7 +228,9 @@ impl Order {
     pub fn is_live(&self, now: Timestamp) -> bool {
         match self.state {
             State::Held | State::Sending | State::Unconfirmed => true,
-            State::Open | State::Delivered => self.accepted_at.is_some_and(|at| now < at + LIVE_FOR),
+            State::Open | State::Delivered => {
+                self.accepted_at.is_some_and(|at| now < at + LIVE_FOR)
+            }
             State::Cancelled | State::Declined | State::Expired | State::Failed => false,
         }
     }
@@ -217,7 +239,8 @@ impl Order {
     pub fn due(&self) -> Timestamp {
         self.expected_delivery.unwrap_or_else(|| {
             let lead_days = self.background.lead_time_days.unwrap_or(0.0).clamp(0.0, 3650.0);
-            self.sent_at.unwrap_or(self.created_at) + SignedDuration::from_secs((lead_days * 86_400.0) as i64)
+            self.sent_at.unwrap_or(self.created_at)
+                + SignedDuration::from_secs((lead_days * 86_400.0) as i64)
         })
     }
 
@@ -237,13 +260,19 @@ impl Order {
 
     /// Adds to the history, and leaves the status as it is.
     pub fn remark(&mut self, by: &str, note: String, at: Timestamp) {
-        self.history.push(Change { at, status: self.status.clone(), by: by.into(), note: Some(note) });
+        self.history.push(Change {
+            at,
+            status: self.status.clone(),
+            by: by.into(),
+            note: Some(note),
+        });
     }
 
     /// Whether a stock check should ask StoreLink about it. One found long overdue is left alone after that.
     pub fn is_due_a_check(&self, now: Timestamp) -> bool {
         let worth_asking = |checked: Timestamp| {
-            now >= checked + RECHECK_AFTER && (self.received > Units::ZERO || !self.is_long_overdue(checked))
+            now >= checked + RECHECK_AFTER
+                && (self.received > Units::ZERO || !self.is_long_overdue(checked))
         };
         self.state == State::Open && self.checked_at.is_none_or(worth_asking)
     }

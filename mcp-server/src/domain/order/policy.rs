@@ -51,11 +51,19 @@ impl Policy {
         if (1..=most).contains(&quantity) {
             return Ok(());
         }
-        Err(Error::invalid(format!("`quantity` must be a whole number from 1 to {most}, not {quantity}.")))
+        Err(Error::invalid(format!(
+            "`quantity` must be a whole number from 1 to {most}, not {quantity}."
+        )))
     }
 
     /// `earlier` is the shelf's orders, and `sent_today` how many of the caller's orders went out today.
-    pub fn decide(&self, quantity: u32, earlier: &[Order], sent_today: u32, now: Timestamp) -> Decision {
+    pub fn decide(
+        &self,
+        quantity: u32,
+        earlier: &[Order],
+        sent_today: u32,
+        now: Timestamp,
+    ) -> Decision {
         let live = || earlier.iter().filter(|order| order.is_live(now));
         let just_declined =
             |order: &&Order| order.state == State::Declined && now < order.changed_at + LIVE_FOR;
@@ -76,9 +84,9 @@ impl Policy {
             Approval::AboveLimits if quantity > units => {
                 Decision::Hold(format!("It is above the limit of {units} units per order."))
             }
-            Approval::AboveLimits if sent_today >= orders => {
-                Decision::Hold(format!("The caller has reached the limit of {orders} orders per day."))
-            }
+            Approval::AboveLimits if sent_today >= orders => Decision::Hold(format!(
+                "The caller has reached the limit of {orders} orders per day."
+            )),
             Approval::AboveLimits | Approval::Never => Decision::Send,
         }
     }

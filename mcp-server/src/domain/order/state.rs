@@ -108,17 +108,29 @@ mod tests {
 
     /// The moves that took effect, each with the state that it led to.
     fn life() -> impl Strategy<Value = (State, Vec<(Move, State)>)> {
-        let moves =
-            [Approve, Decline, Expire, Accept, Refuse, Lose, FindPlaced, FindNotPlaced, Deliver, Cancel];
+        let moves = [
+            Approve,
+            Decline,
+            Expire,
+            Accept,
+            Refuse,
+            Lose,
+            FindPlaced,
+            FindNotPlaced,
+            Deliver,
+            Cancel,
+        ];
         let tried = prop::collection::vec(prop::sample::select(moves.to_vec()), 0..30);
-        (prop::sample::select(vec![State::Held, State::Sending]), tried).prop_map(|(start, tried)| {
-            let mut state = start;
-            let made = tried.into_iter().filter_map(|step| {
-                state = state.after(step)?;
-                Some((step, state))
-            });
-            (start, made.collect())
-        })
+        (prop::sample::select(vec![State::Held, State::Sending]), tried).prop_map(
+            |(start, tried)| {
+                let mut state = start;
+                let made = tried.into_iter().filter_map(|step| {
+                    state = state.after(step)?;
+                    Some((step, state))
+                });
+                (start, made.collect())
+            },
+        )
     }
 
     proptest! {

@@ -39,7 +39,9 @@ impl Order {
             State::Open if self.status == "submitted" => {
                 format!("StoreLink accepted it as order {order_id}.")
             }
-            State::Open => format!("StoreLink accepted it as order {order_id}, and it is {}.", self.status),
+            State::Open => {
+                format!("StoreLink accepted it as order {order_id}, and it is {}.", self.status)
+            }
             State::Delivered => format!("StoreLink says that order {order_id} was delivered."),
             State::Cancelled => format!("StoreLink says that order {order_id} was cancelled."),
             State::Declined => format!("{by} declined it, so it was not sent. {note}"),
@@ -56,8 +58,9 @@ impl Order {
     /// For whoever resolves it: calling it not placed would have goods that arrived ordered again.
     pub fn sign_of_placing(&self) -> Option<String> {
         let received = self.received;
-        (received > Units::ZERO)
-            .then(|| format!("A delivery of {received} is recorded for it, so it was most likely placed."))
+        (received > Units::ZERO).then(|| {
+            format!("A delivery of {received} is recorded for it, so it was most likely placed.")
+        })
     }
 
     /// The audit step for something done to this order.
@@ -74,7 +77,9 @@ impl Order {
             State::Held => format!("Asked to order {order}."),
             _ if self.held_because.is_some() => format!("{by} approved the order of {order}."),
             State::Sending | State::Unconfirmed => format!("Sent an order of {order}."),
-            State::Failed => format!("Tried to order {order}, but this step could not be completed."),
+            State::Failed => {
+                format!("Tried to order {order}, but this step could not be completed.")
+            }
             _ => format!("Ordered {order}."),
         })
     }

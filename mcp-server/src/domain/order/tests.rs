@@ -12,7 +12,14 @@ fn draft() -> Order {
 
 fn report(status: &str) -> Report {
     let (order_id, expected_delivery) = ("R-1".parse().unwrap(), Some(at(48)));
-    Report { order_id, status: status.into(), store_id: None, sku: None, quantity: None, expected_delivery }
+    Report {
+        order_id,
+        status: status.into(),
+        store_id: None,
+        sku: None,
+        quantity: None,
+        expected_delivery,
+    }
 }
 
 fn sent() -> Order {
@@ -69,13 +76,16 @@ fn a_held_order_expires_after_a_day_and_cannot_then_be_approved() {
 fn a_decline_answers_the_same_order_for_twelve_hours_from_the_decline() {
     let mut declined = held();
     declined.apply(Move::Decline, "buyer", None, at(5)).unwrap();
-    let decisions = [(8, 16), (9, 16), (8, 17)].map(|(units, hours)| decide(units, declined.clone(), hours));
+    let decisions =
+        [(8, 16), (9, 16), (8, 17)].map(|(units, hours)| decide(units, declined.clone(), hours));
     assert_eq!(decisions, ["repeat", "send", "send"]);
 }
 
 #[test]
 fn limits_hold_only_what_is_above_them() {
-    let held = |units, sent| matches!(Policy::default().decide(units, &[], sent, at(0)), Decision::Hold(_));
+    let held = |units, sent| {
+        matches!(Policy::default().decide(units, &[], sent, at(0)), Decision::Hold(_))
+    };
     assert_eq!([held(500, 499), held(501, 0), held(1, 500)], [false, true, true]);
 }
 

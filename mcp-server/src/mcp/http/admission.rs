@@ -23,8 +23,13 @@ pub struct Admission {
 }
 
 impl Admission {
-    pub fn new(callers: Authenticator, public_url: &str, requests_a_minute: Option<NonZeroU32>) -> Self {
-        let rate = requests_a_minute.map(|limit| DefaultKeyedRateLimiter::keyed(Quota::per_minute(limit)));
+    pub fn new(
+        callers: Authenticator,
+        public_url: &str,
+        requests_a_minute: Option<NonZeroU32>,
+    ) -> Self {
+        let rate =
+            requests_a_minute.map(|limit| DefaultKeyedRateLimiter::keyed(Quota::per_minute(limit)));
         Self { callers, public_url: public_url.into(), rate }
     }
 
@@ -57,7 +62,8 @@ impl Admission {
 
     /// It names the scopes that the caller has as well, so that a client which asks for these loses none.
     pub fn scope_challenge(&self, caller: &Caller, needed: Scope) -> String {
-        let scopes = AGENT_SCOPES.into_iter().filter(|scope| *scope == needed || caller.has(*scope));
+        let scopes =
+            AGENT_SCOPES.into_iter().filter(|scope| *scope == needed || caller.has(*scope));
         let scopes = scopes.map(Scope::as_str).collect::<Vec<_>>().join(" ");
         self.challenge(&format!(r#"error="insufficient_scope", scope="{scopes}""#))
     }
@@ -68,17 +74,25 @@ impl Admission {
 
     fn rejection(&self, refusal: Refusal) -> Rejection {
         let (code, why, error) = match refusal {
-            Refusal::NoToken => ("no_token", "Send the header Authorization: Bearer TOKEN.".into(), ""),
+            Refusal::NoToken => {
+                ("no_token", "Send the header Authorization: Bearer TOKEN.".into(), "")
+            }
             Refusal::BadToken(why) => ("invalid_token", why, r#"error="invalid_token", "#),
             Refusal::ProviderDown(cause) => {
-                let why = "The token cannot be checked just now, because its issuer cannot be reached.";
-                return Rejection::new(StatusCode::SERVICE_UNAVAILABLE, "temporarily_unavailable", why)
-                    .with_header(header::RETRY_AFTER, 5)
-                    .because(&*cause);
+                let why =
+                    "The token cannot be checked just now, because its issuer cannot be reached.";
+                return Rejection::new(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "temporarily_unavailable",
+                    why,
+                )
+                .with_header(header::RETRY_AFTER, 5)
+                .because(&*cause);
             }
         };
         let challenge = self.challenge(&format!(r#"{error}scope="{USUAL_SCOPES}""#));
-        Rejection::new(StatusCode::UNAUTHORIZED, code, why).with_header(header::WWW_AUTHENTICATE, challenge)
+        Rejection::new(StatusCode::UNAUTHORIZED, code, why)
+            .with_header(header::WWW_AUTHENTICATE, challenge)
     }
 }
 

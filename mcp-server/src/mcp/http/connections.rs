@@ -27,7 +27,9 @@ impl Server {
     /// Serves until `shutdown` completes, and then lets the calls in flight end.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
         let mut http = http1::Builder::new();
-        http.timer(TokioTimer::new()).header_read_timeout(self.limits.patience).max_buf_size(MAX_HEAD_BYTES);
+        http.timer(TokioTimer::new())
+            .header_read_timeout(self.limits.patience)
+            .max_buf_size(MAX_HEAD_BYTES);
         let (graceful, mut connections, mut shutdown) =
             (GracefulShutdown::new(), JoinSet::new(), pin!(shutdown));
         loop {
@@ -63,7 +65,8 @@ impl Server {
                     let _ = stream.set_nodelay(true);
                     // Drops a client that stops reading its answer.
                     #[cfg(target_os = "linux")]
-                    let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(self.limits.patience));
+                    let _ = socket2::SockRef::from(&stream)
+                        .set_tcp_user_timeout(Some(self.limits.patience));
                     return stream;
                 }
                 Err(error) => {

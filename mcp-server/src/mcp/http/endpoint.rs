@@ -51,10 +51,13 @@ pub(super) async fn answer(
     // The library logs the head at trace level, and some clients put their token in the query as well.
     head.uri = http::Uri::from_static("/mcp");
     head.extensions.insert(Arc::clone(&caller));
-    let response = shared.endpoint.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new);
+    let response =
+        shared.endpoint.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new);
     // The service does the refusing, so that the attempt is in both traces. This adds what OAuth clients act on.
     let (mut response, needed) = match lack {
-        Some(Lack::Certain(scope)) if response.status() == StatusCode::OK => (response, Some(scope)),
+        Some(Lack::Certain(scope)) if response.status() == StatusCode::OK => {
+            (response, Some(scope))
+        }
         Some(Lack::IfForbidden(scope)) => {
             let (response, is_forbidden) = is_forbidden(response).await;
             (response, is_forbidden.then_some(scope))
@@ -105,7 +108,9 @@ fn lack(caller: &Caller, body: &[u8]) -> Option<Lack> {
             let any_of = tools::named(&params.name)?.about.scopes;
             any_of.first().copied().filter(|_| !caller.has_any(any_of)).map(Lack::Certain)
         }
-        "resources/read" if !caller.has(Scope::StockRead) => Some(Lack::IfForbidden(Scope::StockRead)),
+        "resources/read" if !caller.has(Scope::StockRead) => {
+            Some(Lack::IfForbidden(Scope::StockRead))
+        }
         _ => None,
     }
 }

@@ -42,12 +42,14 @@ impl Guards {
                 && is_loopback(&self.public)
                 && (url.scheme(), url.port()) == (self.public.scheme(), self.public.port())
         };
-        bare_origin(origin).is_some_and(|url| url.origin() == self.public.origin() || is_other_name(&url))
+        bare_origin(origin)
+            .is_some_and(|url| url.origin() == self.public.origin() || is_other_name(&url))
     }
 
     /// Only a browser sends an Origin.
     pub fn check_origin(&self, headers: &HeaderMap) -> Result<(), Rejection> {
-        let is_foreign = |origin: &&HeaderValue| !origin.to_str().is_ok_and(|text| self.allows_origin(text));
+        let is_foreign =
+            |origin: &&HeaderValue| !origin.to_str().is_ok_and(|text| self.allows_origin(text));
         match headers.get_all(header::ORIGIN).iter().find(is_foreign) {
             Some(origin) => Err(foreign("origin_not_allowed", "Origin", Some(origin))),
             None => Ok(()),
@@ -67,11 +69,15 @@ impl Guards {
         let (status, code, why) = match timeout(self.patience, reading).await {
             Ok(Ok(())) if !too_large => return Ok(whole.into()),
             Ok(Ok(())) => {
-                let _ = timeout(DISCARD_FOR, async { while let Some(Ok(_)) = chunks.next().await {} }).await;
+                let _ =
+                    timeout(DISCARD_FOR, async { while let Some(Ok(_)) = chunks.next().await {} })
+                        .await;
                 (StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", "The body is larger than 1 MiB.")
             }
             Ok(Err(_)) => (StatusCode::BAD_REQUEST, "body_broken", "The body broke off."),
-            Err(_) => (StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time."),
+            Err(_) => {
+                (StatusCode::REQUEST_TIMEOUT, "body_too_slow", "The body did not arrive in time.")
+            }
         };
         Err(Rejection::new(status, code, why).with_header(header::CONNECTION, "close"))
     }
@@ -86,7 +92,8 @@ fn bare_origin(text: &str) -> Option<Url> {
 fn foreign(code: &'static str, name: &str, value: Option<&HeaderValue>) -> Rejection {
     let value = String::from_utf8_lossy(value.map_or(&[][..], HeaderValue::as_bytes));
     let why = format!("The {name} header does not match STORELINK_PUBLIC_URL.");
-    Rejection::new(StatusCode::FORBIDDEN, code, why).because(format!("{name}: {}", plain(&value, 200)))
+    Rejection::new(StatusCode::FORBIDDEN, code, why)
+        .because(format!("{name}: {}", plain(&value, 200)))
 }
 
 pub(super) async fn check_host(
@@ -95,7 +102,8 @@ pub(super) async fn check_host(
     next: Next,
 ) -> Result<Response, Rejection> {
     let host = request.headers().get(header::HOST);
-    if !host.and_then(|host| host.to_str().ok()).is_some_and(|host| shared.guards.allows_host(host)) {
+    if !host.and_then(|host| host.to_str().ok()).is_some_and(|host| shared.guards.allows_host(host))
+    {
         return Err(foreign("host_not_allowed", "Host", host));
     }
     shared.tidy_if_due();

@@ -94,7 +94,9 @@ impl Server {
             .route(METADATA_PATH, get(admission::metadata))
             .route(&resource(METADATA_PATH), get(admission::metadata))
             .with_state(Arc::clone(&shared))
-            .fallback_service(pages.layer(from_fn_with_state(Arc::clone(&shared), guards::limit_body)))
+            .fallback_service(
+                pages.layer(from_fn_with_state(Arc::clone(&shared), guards::limit_body)),
+            )
             .layer(from_fn_with_state(shared, guards::check_host))
             .merge(probes);
         Ok(Self { router, service, limits })

@@ -19,7 +19,8 @@ use crate::{
     service::Service,
 };
 
-const BUCKET_SECONDS: &[f64] = &[0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
+const BUCKET_SECONDS: &[f64] =
+    &[0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
 pub struct Monitor {
     service: Service,
@@ -44,12 +45,15 @@ impl Monitor {
     /// Read from the ledger at each scrape. While that is down they are absent, not zero or stale.
     async fn order_gauges(&self) -> String {
         let counts = self.service.order_counts().await;
-        let mut text =
-            format!("# TYPE storelink_ledger_up gauge\nstorelink_ledger_up {}\n", u8::from(counts.is_ok()));
+        let mut text = format!(
+            "# TYPE storelink_ledger_up gauge\nstorelink_ledger_up {}\n",
+            u8::from(counts.is_ok())
+        );
         text += "\n# TYPE storelink_orders gauge\n";
         let Ok(counts) = counts else { return text };
         for state in OrderState::ALL {
-            let count = counts.iter().find(|(counted, _)| *counted == state).map_or(0, |(_, count)| *count);
+            let count =
+                counts.iter().find(|(counted, _)| *counted == state).map_or(0, |(_, count)| *count);
             let _ = writeln!(text, "storelink_orders{{status=\"{}\"}} {count}", state.as_str());
         }
         text

@@ -28,7 +28,14 @@ struct Details {
 impl Rejection {
     /// `code` labels a metric, and `why` is told to the client.
     pub fn new(status: StatusCode, code: &'static str, why: impl Into<Cow<'static, str>>) -> Self {
-        Self(Box::new(Details { status, code, why: why.into(), header: None, caller: None, cause: None }))
+        Self(Box::new(Details {
+            status,
+            code,
+            why: why.into(),
+            header: None,
+            caller: None,
+            cause: None,
+        }))
     }
 
     pub fn with_header(mut self, name: HeaderName, value: impl TryInto<HeaderValue>) -> Self {

@@ -26,7 +26,10 @@ pub const PROMPT: Prompt = Prompt {
             "For a delivery note, preview it: `record_delivery` with its `document_number` and `preview: true`. \
              Never record an invoice or a confirmation.",
         ),
-        With(RECORD, "If the preview is right, call it again without `preview`. That cannot be undone."),
+        With(
+            RECORD,
+            "If the preview is right, call it again without `preview`. That cannot be undone.",
+        ),
         Without(RECORD, "You cannot record deliveries here, so no claim is opened. Say so."),
         Always(
             "Tell the buyer what matched, and each discrepancy with its `suggested_action`. StoreLink's stock is \

@@ -44,10 +44,13 @@ async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
         "units_sold_last_24h": reading.figures.sold_last_24h,
         "days": days.as_ref().map(|days| Vec::from_iter(days.iter().map(day))),
     });
-    let warning =
-        days.map_or(Some(NO_HISTORY), |days| (days.len() < HISTORY_DAYS as usize).then_some(STARTS_LATE));
-    let account =
-        Account::new(format!("Read the daily sales of {} at {}.", shelf.product(), shelf.store()), "");
+    let warning = days.map_or(Some(NO_HISTORY), |days| {
+        (days.len() < HISTORY_DAYS as usize).then_some(STARTS_LATE)
+    });
+    let account = Account::new(
+        format!("Read the daily sales of {} at {}.", shelf.product(), shelf.store()),
+        "",
+    );
     let account = account.about(Some(&shelf.store_id), Some(&shelf.sku));
     Ok(Page { warnings: Vec::from_iter(warning.map(Into::into)), ..Page::new(body, account) })
 }

@@ -32,9 +32,16 @@ fn read(gateway: &Gateway, caller: &Caller) -> Page {
             "resources",
             gateway.resources(caller).map(|resource| entry(resource.uri, resource.title)).collect(),
         ),
-        ("prompts", gateway.prompts(caller).map(|prompt| entry(prompt.name, prompt.description)).collect()),
+        (
+            "prompts",
+            gateway.prompts(caller).map(|prompt| entry(prompt.name, prompt.description)).collect(),
+        ),
     ];
     let sections = sections.into_iter().filter(|(_, entries)| !entries.is_empty());
-    let offered: String = sections.map(|(kind, entries)| format!("\n## Your {kind}\n{entries}")).collect();
-    Page::new([include_str!("help.md"), &offered].concat().into(), Account::new("Read the help page.", ""))
+    let offered: String =
+        sections.map(|(kind, entries)| format!("\n## Your {kind}\n{entries}")).collect();
+    Page::new(
+        [include_str!("help.md"), &offered].concat().into(),
+        Account::new("Read the help page.", ""),
+    )
 }

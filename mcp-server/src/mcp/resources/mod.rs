@@ -107,6 +107,8 @@ impl Gateway {
     }
 
     fn enabled_resources(&self) -> impl Iterator<Item = &'static Resource> {
-        ALL.iter().filter(|resource| resource.toolset.is_none_or(|toolset| self.toolsets.contains(&toolset)))
+        ALL.iter().filter(|resource| {
+            resource.toolset.is_none_or(|toolset| self.toolsets.contains(&toolset))
+        })
     }
 }

@@ -31,10 +31,13 @@ pub const RESOURCE: Resource = Resource {
 
 async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let open = OrderFilter { unfinished: true, ..OrderFilter::default() };
-    let page = service.orders(&call.caller, open, paging::number(given.text(CURSOR))?, PAGE).await?;
+    let page =
+        service.orders(&call.caller, open, paging::number(given.text(CURSOR))?, PAGE).await?;
     let orders = Vec::from_iter(page.orders.iter().map(|order| OrderView::new(service, order)));
-    let account =
-        Account::new("Read the open orders.", format!("The page has {}.", counted(orders.len(), "order")));
+    let account = Account::new(
+        "Read the open orders.",
+        format!("The page has {}.", counted(orders.len(), "order")),
+    );
     Ok(Page {
         next_cursor: page.next.map(|next| next.to_string()),
         ..Page::new(json!({"orders": orders}), account)

@@ -30,7 +30,8 @@ impl Gateway {
         context: &RequestContext<RoleServer>,
     ) -> Result<ReadResourceResult, ErrorData> {
         let (call, quoted) = (self.begin(context, "read_resource")?, plain(uri, QUOTED_URI_CHARS));
-        let found = self.enabled_resources().find_map(|resource| Some((resource, resource.matching(uri)?)));
+        let found =
+            self.enabled_resources().find_map(|resource| Some((resource, resource.matching(uri)?)));
         let intent = Intent {
             store_id: found.as_ref().and_then(|(_, given)| given.get(&STORE_ID).ok()),
             sku: found.as_ref().and_then(|(_, given)| given.get(&SKU).ok()),
@@ -44,7 +45,8 @@ impl Gateway {
             Ok((resource, gateway.page(resource, &call, &given).await?))
         });
         let (resource, page) = performed.await.map_err(|error| refusal(&error, uri, &trace_id))?;
-        let contents = ResourceContents::text(render(page, uri), uri).with_mime_type(resource.mime_type);
+        let contents =
+            ResourceContents::text(render(page, uri), uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents])
             .with_ttl_ms(resource.ttl_ms)
             .with_cache_scope(CacheScope::Private))
@@ -52,7 +54,10 @@ impl Gateway {
 
     async fn page(&self, resource: &Resource, call: &Call, given: &Given) -> Result<Page> {
         call.caller.require_any(resource.scopes)?;
-        resource.parameters.iter().try_for_each(|parameter| given.check(parameter, &self.service, call))?;
+        resource
+            .parameters
+            .iter()
+            .try_for_each(|parameter| given.check(parameter, &self.service, call))?;
         let mut page = call.unless_cancelled((resource.read)(self, call, given)).await?;
         if !self.service.record(call, page.account.clone()).await {
             page.warnings.push(UNSTORED.into());
@@ -67,7 +72,9 @@ fn render(Page { body, next_cursor, warnings, .. }: Page, uri: &str) -> String {
         other => return other.as_str().unwrap_or_default().into(),
     };
     let path = uri.split('?').next().unwrap_or(uri);
-    members.extend(next_cursor.map(|cursor| ("next_uri".into(), format!("{path}?cursor={cursor}").into())));
+    members.extend(
+        next_cursor.map(|cursor| ("next_uri".into(), format!("{path}?cursor={cursor}").into())),
+    );
     members.extend((!warnings.is_empty()).then(|| ("warnings".into(), warnings.into())));
     Value::Object(members).to_string()
 }

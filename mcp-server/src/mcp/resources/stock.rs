@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
     domain::{
-        caller::Scope, catalog::store_label, error::Result, ids::StoreId, step::Account, text::counted,
+        caller::Scope, catalog::store_label, error::Result, ids::StoreId, step::Account,
+        text::counted,
     },
     mcp::{
         Toolset,
@@ -33,7 +34,8 @@ pub const RESOURCE: Resource = Resource {
 
 async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let store: StoreId = given.get(&STORE_ID)?;
-    let watched = Vec::from_iter(service.assortment(call)?.watched().map(|product| product.sku.clone()));
+    let watched =
+        Vec::from_iter(service.assortment(call)?.watched().map(|product| product.sku.clone()));
     let (skus, next_cursor) = paging::page(&watched, given.text(CURSOR), PAGE)?;
     let (mut name, mut shelves, mut not_checked) = (None, Vec::new(), Vec::new());
     for (sku, stock) in skus.iter().zip(service.snapshot(call, &store, skus).await?) {
@@ -48,9 +50,13 @@ async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
             }
         }
     }
-    let did = format!("Read the stock of the watched products at {}.", store_label(&store, name.as_deref()));
+    let did = format!(
+        "Read the stock of the watched products at {}.",
+        store_label(&store, name.as_deref())
+    );
     let result = format!("Checked {} of {}.", shelves.len(), counted(watched.len(), "product"));
-    let warning = watched.is_empty().then(|| "The buyers' product list marks no product as watched.".into());
+    let warning =
+        watched.is_empty().then(|| "The buyers' product list marks no product as watched.".into());
     let body = json!({
         "store_id": store, "store_name": name, "shelves": shelves, "not_checked": not_checked, "total": watched.len(),
     });

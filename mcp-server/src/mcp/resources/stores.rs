@@ -33,7 +33,8 @@ async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let (page, next_cursor) = paging::page(&list.stores, given.text(CURSOR), PAGE)?;
     let (stores, total) =
         (Vec::from_iter(page.iter().map(|store| StoreView::from(&**store))), list.stores.len());
-    let account = Account::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
+    let account =
+        Account::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
     Ok(Page {
         body: json!({"stores": stores, "total": total}),
         next_cursor,

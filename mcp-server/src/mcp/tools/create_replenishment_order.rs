@@ -50,7 +50,8 @@ impl Tool for CreateOrder {
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<OutcomeView>> {
         let Input { store_id, sku, quantity, preview, idempotency_key } = input;
         let line = Line { store_id, sku, quantity };
-        let outcome = service.order(call, line.clone(), OrderRequest { preview, idempotency_key }).await?;
+        let outcome =
+            service.order(call, line.clone(), OrderRequest { preview, idempotency_key }).await?;
         let view = OutcomeView::new(service, line, &outcome);
         let account = preview.then(|| {
             let did = format!("Previewed an order of {}.", outcome.order.summary_with_figures());

@@ -132,7 +132,9 @@ impl Tool for FindRisks {
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
         let Input { skus, category, store_ids: stores, region, limit, cursor } = input;
         let limit = limit.unwrap_or(25) as usize;
-        let scan = service.scan(call, ScanRequest { skus, category, stores, region, limit, cursor }).await?;
+        let scan = service
+            .scan(call, ScanRequest { skus, category, stores, region, limit, cursor })
+            .await?;
         let (next_actions, negative, held) =
             (next_actions(&scan), negative_stock(&scan.at_risk), held(&scan.at_risk));
         let mut named = std::collections::HashSet::new();
@@ -194,8 +196,11 @@ fn negative_stock(lines: &[Risky]) -> Option<String> {
 }
 
 fn held(lines: &[Risky]) -> Option<String> {
-    let name = |line: &Risky| format!("{} × {} at store {}", line.held, line.shelf.sku, line.shelf.store_id);
-    let held = Vec::from_iter(lines.iter().filter(|line| line.held > Units::ZERO).map(name)).join("; ");
+    let name = |line: &Risky| {
+        format!("{} × {} at store {}", line.held, line.shelf.sku, line.shelf.store_id)
+    };
+    let held =
+        Vec::from_iter(lines.iter().filter(|line| line.held > Units::ZERO).map(name)).join("; ");
     (!held.is_empty()).then(|| {
         format!("These wait for a buyer's approval and are not in on_order. Do not order them again: {held}.")
     })
@@ -205,10 +210,14 @@ fn next_actions(scan: &Scan) -> Vec<String> {
     let any = |test: fn(&Risky) -> bool| scan.at_risk.iter().any(test);
     [
         (scan.remaining > 0).then(|| {
-            format!("{} shelves are left: call again with cursor set to next_cursor.", scan.remaining)
+            format!(
+                "{} shelves are left: call again with cursor set to next_cursor.",
+                scan.remaining
+            )
         }),
         any(|line| line.suggested_quantity > Some(0)).then(|| {
-            "Preview the lines with a suggested_quantity above 0 in submit_replenishment_plan.".into()
+            "Preview the lines with a suggested_quantity above 0 in submit_replenishment_plan."
+                .into()
         }),
         any(|line| line.transfer.is_some())
             .then(|| "A transfer is advice for the buyer: StoreLink has no transfer route.".into()),
@@ -224,7 +233,10 @@ fn table(output: &Output) -> String {
         value.map_or_else(|| "?".into(), |value| value.to_string())
     }
     let mut lines = vec![
-        format!("checked: {}, omitted: {}. at_risk (? is unknown):", output.checked, output.omitted),
+        format!(
+            "checked: {}, omitted: {}. at_risk (? is unknown):",
+            output.checked, output.omitted
+        ),
         "store_id|sku|on_hand|units_sold_last_24h|on_order|chance_empty_today|expected_empty_at|\
          chance_empty_before_delivery|suggested_quantity|transfer|names"
             .into(),
@@ -252,12 +264,17 @@ fn table(output: &Output) -> String {
         ]
         .join("|")
     }));
-    let groups =
-        output.summary.iter().map(|group| format!("{} {}/{}", group.name, group.at_risk, group.checked));
+    let groups = output
+        .summary
+        .iter()
+        .map(|group| format!("{} {}/{}", group.name, group.at_risk, group.checked));
     lines.push(format!("summary (at risk/checked): {}", groups.collect::<Vec<_>>().join("; ")));
     lines.extend(output.not_checked.iter().map(|gap| {
         let stores = Vec::from_iter(gap.store_ids.iter().map(StoreId::as_str)).join(",");
-        format!("not_checked: {}, {} shelves at stores {stores}. {}", gap.code, gap.positions, gap.message)
+        format!(
+            "not_checked: {}, {} shelves at stores {stores}. {}",
+            gap.code, gap.positions, gap.message
+        )
     }));
     lines.extend(output.next_cursor.as_ref().map(|cursor| format!("next_cursor: {cursor}")));
     lines.join("\n")

@@ -80,19 +80,24 @@ impl Tool for GetOrderStatus {
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
         Ok(match service.track(call, &input.order_id, input.store_id.as_ref()).await? {
             Tracked::Ours(order, problem) => {
-                let account =
-                    order.account(format!("Checked on the order of {}.", order.summary())).with_outcome(OK);
+                let account = order
+                    .account(format!("Checked on the order of {}.", order.summary()))
+                    .with_outcome(OK);
                 let stale = problem.map(|error| {
                     format!("This is the status as last heard, and may be out of date. {error}")
                 });
-                Answer::new(ours(service, &order), account).warn(stale).next(next_action(&order.status))
+                Answer::new(ours(service, &order), account)
+                    .warn(stale)
+                    .next(next_action(&order.status))
             }
             Tracked::Elsewhere(store, report) => {
                 let did = format!("Checked on order {} for store {store}.", report.order_id);
                 let output = elsewhere(service, store, report);
-                let account = Account::new(did, &output.message).about(Some(&output.store_id), None);
-                Answer::new(output, account)
-                    .warn(["The gateway has no record of this order at hand, so it has no history.".into()])
+                let account =
+                    Account::new(did, &output.message).about(Some(&output.store_id), None);
+                Answer::new(output, account).warn([
+                    "The gateway has no record of this order at hand, so it has no history.".into(),
+                ])
             }
         })
     }

@@ -69,7 +69,11 @@ impl Tool for GetSkuReport {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, Input { sku, store_id }: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        call: &Call,
+        Input { sku, store_id }: Input,
+    ) -> Result<Answer<Output>> {
         let stock = async {
             match &store_id {
                 Some(store) => service.stock(call, store, &sku).await.map(Some),

@@ -62,11 +62,14 @@ impl Tool for ListOrders {
         };
         let filter = filter.with_status(input.status.as_deref());
         let doubt = filter.doubt();
-        let page =
-            service.orders(&call.caller, filter, paging::number(input.cursor.as_deref())?, PAGE).await?;
+        let page = service
+            .orders(&call.caller, filter, paging::number(input.cursor.as_deref())?, PAGE)
+            .await?;
         let more = if page.next.is_some() { ", and there are more" } else { "" };
-        let account =
-            Account::new("Listed orders.", format!("Found {}{more}.", counted(page.orders.len(), "order")));
+        let account = Account::new(
+            "Listed orders.",
+            format!("Found {}{more}.", counted(page.orders.len(), "order")),
+        );
         let orders = page.orders.iter().map(|order| OrderView::new(service, order)).collect();
         let output = Output { orders, next_cursor: page.next.map(|next| next.to_string()) };
         Ok(Answer::new(output, account.about(input.store_id.as_ref(), input.sku.as_ref()))

@@ -51,7 +51,8 @@ impl Tool for ListStores {
         let (page, next_cursor) = paging::page(&list.stores, input.cursor.as_deref(), PAGE)?;
         let (stores, total) =
             (page.iter().map(|store| StoreView::from(&**store)).collect(), list.stores.len());
-        let matching = input.query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
+        let matching =
+            input.query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
         let account = Account::new(
             format!("Listed the stores{matching}."),
             format!("Found {}.", counted(total, "store")),

@@ -9,8 +9,13 @@ pub fn number(cursor: Option<&str>) -> Result<Option<i64>> {
 }
 
 /// One page of `items`, and the cursor for the next.
-pub fn page<'a, T>(items: &'a [T], cursor: Option<&str>, size: usize) -> Result<(&'a [T], Option<String>)> {
-    let start = usize::try_from(number(cursor)?.unwrap_or(0)).unwrap_or(usize::MAX).min(items.len());
+pub fn page<'a, T>(
+    items: &'a [T],
+    cursor: Option<&str>,
+    size: usize,
+) -> Result<(&'a [T], Option<String>)> {
+    let start =
+        usize::try_from(number(cursor)?.unwrap_or(0)).unwrap_or(usize::MAX).min(items.len());
     let end = (start + size).min(items.len());
     Ok((items.get(start..end).unwrap_or_default(), (end < items.len()).then(|| end.to_string())))
 }

@@ -66,15 +66,23 @@ impl Tool for RecordDelivery {
         );
         let (outcome, next) = match (duplicate, preview) {
             (true, _) => ("It was recorded before, and nothing was added.", None),
-            (_, true) if !matching.ambiguous.is_empty() => ("It would be refused.", Some(SETTLE_AMBIGUOUS)),
-            (_, true) => ("Nothing was recorded.", Some("To record it, call again without preview.")),
+            (_, true) if !matching.ambiguous.is_empty() => {
+                ("It would be refused.", Some(SETTLE_AMBIGUOUS))
+            }
+            (_, true) => {
+                ("Nothing was recorded.", Some("To record it, call again without preview."))
+            }
             _ => ("It is recorded.", tell),
         };
         let message = format!(
             "{outcome} {summary} Recording does not change StoreLink's stock: the store books the goods there."
         );
-        let output =
-            Output { status: if preview { "preview" } else { "recorded" }, matching, duplicate, message };
+        let output = Output {
+            status: if preview { "preview" } else { "recorded" },
+            matching,
+            duplicate,
+            message,
+        };
         Ok(Answer::new(output, account).warn(comparison.warnings).next(next))
     }
 }

@@ -79,10 +79,14 @@ impl Tool for SubmitPlan {
 
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
         let Input { lines, preview, idempotency_key } = input;
-        let lines =
-            lines.into_iter().map(|PlanLine { store_id, sku, quantity }| Line { store_id, sku, quantity });
-        let results =
-            service.order_plan(call, lines.collect(), OrderRequest { preview, idempotency_key }).await?;
+        let lines = lines.into_iter().map(|PlanLine { store_id, sku, quantity }| Line {
+            store_id,
+            sku,
+            quantity,
+        });
+        let results = service
+            .order_plan(call, lines.collect(), OrderRequest { preview, idempotency_key })
+            .await?;
         let orders: Vec<_> = results.into_iter().map(|result| view(service, result)).collect();
         let mut counts = BTreeMap::<&str, usize>::new();
         for line in &orders {
@@ -90,17 +94,20 @@ impl Tool for SubmitPlan {
         }
         let next: Vec<_> = counts.keys().filter_map(|status| next_action(status)).collect();
         let mut summary =
-            Vec::from_iter(counts.iter().map(|(status, count)| format!("{count} {status}"))).join(", ");
+            Vec::from_iter(counts.iter().map(|(status, count)| format!("{count} {status}")))
+                .join(", ");
         match orders.iter().filter(|line| line.outcome.duplicate).count() {
             0 => {}
             repeats => summary += &format!(" ({repeats} asked for before, and not sent again)"),
         }
         let plan = format!("a plan of {}", counted(orders.len(), "order"));
         let account = match preview {
-            true => Account::new(format!("Previewed {plan}."), "Nothing was sent.").with_outcome("preview"),
-            false => {
-                Account::new(format!("Submitted {plan}."), format!("In all: {}.", summary.replace('_', " ")))
-            }
+            true => Account::new(format!("Previewed {plan}."), "Nothing was sent.")
+                .with_outcome("preview"),
+            false => Account::new(
+                format!("Submitted {plan}."),
+                format!("In all: {}.", summary.replace('_', " ")),
+            ),
         };
         Ok(Answer::new(Output { orders, summary }, account).next(next))
     }

@@ -53,9 +53,11 @@ impl Tool for VerifyDelivery {
     type Output = Output;
 
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
-        let document = Document { store_id: input.store_id, lines: input.lines, kind: input.document_type };
+        let document =
+            Document { store_id: input.store_id, lines: input.lines, kind: input.document_type };
         let (comparison, account) = service.verify_delivery(call, &document).await?;
-        let message = comparison.summary() + " Nothing was recorded, and StoreLink's stock is not changed.";
+        let message =
+            comparison.summary() + " Nothing was recorded, and StoreLink's stock is not changed.";
         let next = (!comparison.matching.ambiguous.is_empty()).then_some(SETTLE_AMBIGUOUS);
         Ok(Answer::new(Output { matching: comparison.matching, message }, account)
             .warn(comparison.warnings)

@@ -144,7 +144,11 @@ impl OrderView {
         }
     }
 
-    pub fn without_order(Line { store_id, sku, quantity }: Line, status: &str, message: String) -> Self {
+    pub fn without_order(
+        Line { store_id, sku, quantity }: Line,
+        status: &str,
+        message: String,
+    ) -> Self {
         Self {
             status: status.into(),
             reference: None,
@@ -173,11 +177,17 @@ pub struct OutcomeView {
 }
 
 impl OutcomeView {
-    pub fn new(service: &Service, line: Line, Outcome { order, duplicate, would, .. }: &Outcome) -> Self {
+    pub fn new(
+        service: &Service,
+        line: Line,
+        Outcome { order, duplicate, would, .. }: &Outcome,
+    ) -> Self {
         let preview = |message| OrderView::without_order(line, "preview", message);
         let (order, would) = match would {
             None => (OrderView::new(service, order), None),
-            Some(Decision::Send) => (preview("It would go straight to StoreLink.".into()), Some("send")),
+            Some(Decision::Send) => {
+                (preview("It would go straight to StoreLink.".into()), Some("send"))
+            }
             Some(Decision::Hold(rule)) => {
                 let view = preview(format!("It would wait for a buyer's approval. {rule}"));
                 (OrderView { held_because: Some(rule.clone()), ..view }, Some("hold"))

@@ -12,7 +12,8 @@ use crate::{
     domain::{
         caller::{SEE_ORDERS, Scope},
         delivery::{
-            Ambiguous, Claim, Comparison, Delivery, DeliveryLine, DiscrepancyKind, Document, DocumentType,
+            Ambiguous, Claim, Comparison, Delivery, DeliveryLine, DiscrepancyKind, Document,
+            DocumentType,
         },
         error::{Code, Error, Result},
         ids::{Label, StoreId},
@@ -37,13 +38,18 @@ pub struct Recorded {
 
 impl Service {
     /// Changes nothing.
-    pub async fn verify_delivery(&self, call: &Call, document: &Document) -> Result<(Comparison, Account)> {
+    pub async fn verify_delivery(
+        &self,
+        call: &Call,
+        document: &Document,
+    ) -> Result<(Comparison, Account)> {
         call.caller.require_any(SEE_ORDERS)?;
         call.caller.require_store(&document.store_id)?;
         self.storelink.require_key(&document.store_id).await?;
         let (survey, mut orders) = self.survey(call, document).await?;
         let comparison = survey.compare(document, &mut orders);
-        let did = format!("Checked a supplier's document against the orders of {}.", survey.store());
+        let did =
+            format!("Checked a supplier's document against the orders of {}.", survey.store());
         let account = Account::new(did, comparison.summary() + " Nothing was recorded.");
         Ok((comparison, account.about(Some(&document.store_id), None)))
     }
@@ -61,14 +67,17 @@ impl Service {
         self.admit(call, Scope::OrdersWrite, &store_id).await?;
         let document = Document { store_id, lines, kind: Some(DocumentType::DeliveryNote) };
         let (survey, mut orders) = self.survey(call, &document).await?;
-        let (store_id, name) = (&document.store_id, format!("delivery {number} to {}", survey.store()));
+        let (store_id, name) =
+            (&document.store_id, format!("delivery {number} to {}", survey.store()));
         if preview {
             if let Some(earlier) = self.ledger.delivery(store_id, number).await? {
                 return repeat(earlier, &document, &name);
             }
             let comparison = survey.compare(&document, &mut orders);
-            let account =
-                Account::new(format!("Previewed {name}."), comparison.summary() + " Nothing was recorded.");
+            let account = Account::new(
+                format!("Previewed {name}."),
+                comparison.summary() + " Nothing was recorded.",
+            );
             let account = account.with_outcome("preview").about(Some(store_id), None);
             return Ok(Recorded { comparison, duplicate: false, account: Some(account) });
         }
@@ -96,7 +105,8 @@ impl Service {
         } else {
             String::new()
         };
-        let result = format!("{}{claims} StoreLink's stock was not changed.", delivery.comparison.summary());
+        let result =
+            format!("{}{claims} StoreLink's stock was not changed.", delivery.comparison.summary());
         let account = Account::new(format!("Recorded {name}."), result).about(Some(store_id), None);
         self.commit_with_step(transaction, call, account).await?;
         Ok(Recorded { comparison: delivery.comparison, duplicate: false, account: None })
@@ -112,7 +122,8 @@ fn repeat(earlier: Delivery, document: &Document, name: &str) -> Result<Recorded
         );
         return Err(Error::new(Code::Conflict, happened));
     }
-    let account = Account::new(format!("Was asked again to record {name}, and changed nothing."), "");
+    let account =
+        Account::new(format!("Was asked again to record {name}, and changed nothing."), "");
     let account = account.with_outcome("duplicate").about(Some(&earlier.store_id), None);
     Ok(Recorded { comparison: earlier.comparison, duplicate: true, account: Some(account) })
 }
@@ -123,8 +134,10 @@ fn refuse_ambiguous(ambiguous: &[Ambiguous]) -> Result<()> {
         return Ok(());
     }
     let explain = |line: &Ambiguous| {
-        let open =
-            line.candidates.iter().map(|order| format!("{} awaits {}", order.order_id, order.outstanding));
+        let open = line
+            .candidates
+            .iter()
+            .map(|order| format!("{} awaits {}", order.order_id, order.outstanding));
         let open = Some(Vec::from_iter(open).join(", ")).filter(|open| !open.is_empty());
         let open = open.unwrap_or_else(|| "no open order".into());
         format!(" {} of SKU {} ({open}): {}", line.quantity, line.sku, line.suggested_action)
@@ -137,9 +150,14 @@ fn refuse_ambiguous(ambiguous: &[Ambiguous]) -> Result<()> {
     )))
 }
 
-async fn receive(transaction: &mut Transaction, delivery: &Delivery, orders: Vec<Order>) -> Result<()> {
+async fn receive(
+    transaction: &mut Transaction,
+    delivery: &Delivery,
+    orders: Vec<Order>,
+) -> Result<()> {
     let matches = delivery.comparison.matching.matches.iter();
-    let arrived: HashMap<_, _> = matches.map(|matched| (&matched.reference, matched.quantity)).collect();
+    let arrived: HashMap<_, _> =
+        matches.map(|matched| (&matched.reference, matched.quantity)).collect();
     for mut order in orders {
         let Some(&quantity) = arrived.get(&order.reference) else { continue };
         order.received += quantity;
@@ -166,7 +184,8 @@ async fn raise_claims(
         // An open claim already shows what is still owed. After a closed one, only a delivery that is short again
         // reopens the matter.
         let covers = |claim: &Claim| {
-            claim.kind().is_shortfall() && (claim.closed.is_none() || found.kind == DiscrepancyKind::Missing)
+            claim.kind().is_shortfall()
+                && (claim.closed.is_none() || found.kind == DiscrepancyKind::Missing)
         };
         if let Some(order) = order.filter(|_| found.kind.is_shortfall())
             && transaction.claims_on(&order.reference).await?.iter().any(covers)

@@ -31,9 +31,14 @@ pub struct Survey {
 
 impl Service {
     /// Also gives the orders that the document can be about, as they were without a lock.
-    pub(super) async fn survey(&self, call: &Call, document: &Document) -> Result<(Survey, Vec<Order>)> {
+    pub(super) async fn survey(
+        &self,
+        call: &Call,
+        document: &Document,
+    ) -> Result<(Survey, Vec<Order>)> {
         let (orders, store_id) = (self.ledger.orders_for(document).await?, &document.store_id);
-        let errand = || Errand { lane: Lane::Bulk, optional: true, ..call.errand.with_half_the_time() };
+        let errand =
+            || Errand { lane: Lane::Bulk, optional: true, ..call.errand.with_half_the_time() };
         let (first, skus) = (errand(), document.skus());
         let product = |sku: Sku| async move {
             let product = self.product_or_less(&first, &sku, Some(store_id)).await;
@@ -41,10 +46,13 @@ impl Service {
         };
         let products = join_all(Vec::from_iter(skus.iter().copied().cloned().map(product)));
         let (store, products) = tokio::join!(self.store_or_less(&first, store_id), products);
-        let mut known =
-            Knowledge { price_tolerance_percent: self.rules.price_tolerance_percent, ..Knowledge::default() };
+        let mut known = Knowledge {
+            price_tolerance_percent: self.rules.price_tolerance_percent,
+            ..Knowledge::default()
+        };
         for (sku, product) in &products {
-            let cost = self.assortment.as_ref().and_then(|assortment| assortment.get(sku)?.unit_cost);
+            let cost =
+                self.assortment.as_ref().and_then(|assortment| assortment.get(sku)?.unit_cost);
             known.unit_costs.extend(cost.map(|cost| (sku.clone(), cost)));
             let supplier = product.item.as_ref().and_then(|item| item.supplier_id.clone());
             known.suppliers.extend(supplier.map(|supplier| (sku.clone(), supplier)));
@@ -54,8 +62,9 @@ impl Service {
         let findings = document.compare(&orders, &known, Timestamp::now()).matching.discrepancies;
         let at_stake: HashSet<&Sku> = findings.iter().map(|found| &found.sku).chain(skus).collect();
         let (second, mut asked) = (errand(), Vec::new());
-        for order in
-            orders.iter().filter(|order| order.state == State::Open && at_stake.contains(&order.shelf.sku))
+        for order in orders
+            .iter()
+            .filter(|order| order.state == State::Open && at_stake.contains(&order.shelf.sku))
         {
             asked.extend(order.order_id.as_ref().map(|id| async move {
                 (order.reference.clone(), self.report_on(&second, order, id).await)
@@ -74,7 +83,10 @@ impl Service {
                 }
             }
         }
-        Ok((Survey { store, products: products.into_iter().collect(), known, reports, warning }, orders))
+        Ok((
+            Survey { store, products: products.into_iter().collect(), known, reports, warning },
+            orders,
+        ))
     }
 }
 
@@ -96,7 +108,12 @@ impl Survey {
         comparison
     }
 
-    pub fn claim(&self, number: &Label, discrepancy: &Discrepancy, order: Option<&Order>) -> Option<Claim> {
+    pub fn claim(
+        &self,
+        number: &Label,
+        discrepancy: &Discrepancy,
+        order: Option<&Order>,
+    ) -> Option<Claim> {
         let (sku, product) = (&discrepancy.sku, self.products.get(&discrepancy.sku));
         let described = product.filter(|product| product.item.is_some() || order.is_none());
         let ordered = order.map(|order| &order.background);

@@ -23,7 +23,9 @@ impl Service {
             self.product_or_less(&errand, sku, Some(store_id)),
             self.figures(&errand, line),
             // This also learns of a cancellation, which frees the shelf for a new order.
-            async { Some(self.cover(&errand, self.unfinished_orders(sku, Some(store_id)).await?).await) },
+            async {
+                Some(self.cover(&errand, self.unfinished_orders(sku, Some(store_id)).await?).await)
+            },
         );
         if cover.is_none() {
             // Orders that waited for a dead ledger in their request slots would leave none for reads.
@@ -32,10 +34,14 @@ impl Service {
         let mut warnings = warnings(*quantity, &product.terms, cover);
         warnings.extend(product.warning());
         warnings.extend(
-            figures.as_ref().err().map(|error| format!("The stock behind this order is unknown. {error}")),
+            figures
+                .as_ref()
+                .err()
+                .map(|error| format!("The stock behind this order is unknown. {error}")),
         );
         let shelf = shelf(&store, sku, &product);
-        let mut order = Order::draft(new_reference(), shelf, *quantity, call.caller.name(), Timestamp::now());
+        let mut order =
+            Order::draft(new_reference(), shelf, *quantity, call.caller.name(), Timestamp::now());
         order.reason.clone_from(&call.reason);
         order.background = Background {
             figures: figures.ok(),

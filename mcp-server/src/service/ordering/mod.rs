@@ -56,8 +56,10 @@ impl Outcome {
     /// Where one order was asked for, its failure is the call's.
     fn or_error(self) -> Result<Self> {
         let Some(error) = self.error.clone() else { return Ok(self) };
-        let mut happened =
-            format!("{error} The order was not placed: {} has the status failed.", self.order.reference);
+        let mut happened = format!(
+            "{error} The order was not placed: {} has the status failed.",
+            self.order.reference
+        );
         // StoreLink's own reason is only traced. An unknown product or a broken case is the likely one.
         if error.code() == Code::Rejected {
             happened.extend(self.warnings.iter().map(|warning| format!(" {warning}")));
@@ -114,7 +116,8 @@ impl Service {
         let (mut order, mut warnings) = Box::pin(self.draft(call, line)).await?;
         order.plan.clone_from(&batch.plan);
 
-        let slot = if batch.preview { None } else { Some(self.storelink.reserve(&call.errand).await?) };
+        let slot =
+            if batch.preview { None } else { Some(self.storelink.reserve(&call.errand).await?) };
         let mut transaction = self.ledger.begin().await?;
         let decision = self.decide(&mut transaction, call, line, batch).await?;
         let allowed = match decision {
@@ -128,7 +131,12 @@ impl Service {
                 Decision::Repeat(earlier) => (*earlier.clone(), true),
                 _ => (order, false),
             };
-            return Ok(Outcome { duplicate, would: Some(decision), warnings, ..Outcome::new(order) });
+            return Ok(Outcome {
+                duplicate,
+                would: Some(decision),
+                warnings,
+                ..Outcome::new(order)
+            });
         };
         allowed?;
         if let Some(key) = &batch.key {
@@ -144,8 +152,12 @@ impl Service {
             Decision::Hold(rule) => {
                 order.hold(rule, Timestamp::now());
                 transaction.insert(&order).await?;
-                self.commit_with_step(transaction, call, order.account_of_sending(call.caller.name()))
-                    .await?;
+                self.commit_with_step(
+                    transaction,
+                    call,
+                    order.account_of_sending(call.caller.name()),
+                )
+                .await?;
                 Outcome::new(order)
             }
             Decision::Send => {
@@ -164,13 +176,21 @@ impl Service {
     }
 
     /// A key or a limit may have changed since the same order was placed, and a refusal would deny that order.
-    async fn repeat_or(&self, refusal: Error, call: &Call, line: &Line, batch: &Batch) -> Result<Outcome> {
+    async fn repeat_or(
+        &self,
+        refusal: Error,
+        call: &Call,
+        line: &Line,
+        batch: &Batch,
+    ) -> Result<Outcome> {
         if batch.preview {
             return Err(refusal);
         }
         let earlier = self.ledger.if_up(async {
             let mut transaction = self.ledger.begin().await?;
-            let Decision::Repeat(earlier) = self.decide(&mut transaction, call, line, batch).await? else {
+            let Decision::Repeat(earlier) =
+                self.decide(&mut transaction, call, line, batch).await?
+            else {
                 return Ok(None);
             };
             if let Some(key) = &batch.key {
@@ -204,9 +224,11 @@ impl Service {
         {
             return Ok(Decision::Repeat(Box::new(order)));
         }
-        let earlier = transaction.recent_orders(&line.store_id, &line.sku, Timestamp::now()).await?;
+        let earlier =
+            transaction.recent_orders(&line.store_id, &line.sku, Timestamp::now()).await?;
         let (midnight, limit) = (self.day(self.today())?.0, policy.max_orders_per_caller_per_day);
-        let sent_today = if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
+        let sent_today =
+            if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
         let sent_today = sent_today.saturating_add(batch.would_send.load(Ordering::Relaxed));
         let decision = policy.decide(line.quantity, &earlier, sent_today, Timestamp::now());
         if batch.preview && decision == Decision::Send {
@@ -219,8 +241,12 @@ impl Service {
     async fn repeat(&self, call: &Call, mut order: Order) -> Outcome {
         while order.is_in_flight(Timestamp::now()) && !self.is_called_off(call) {
             tokio::time::sleep(POLL_FOR_OUTCOME).await;
-            let latest = self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
-            order = latest.into_iter().find(|latest| latest.reference == order.reference).unwrap_or(order);
+            let latest =
+                self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
+            order = latest
+                .into_iter()
+                .find(|latest| latest.reference == order.reference)
+                .unwrap_or(order);
         }
         let did = format!("Was asked again to order {}, and sent nothing new.", order.summary());
         self.record_durably(call, order.account(did).with_outcome("duplicate")).await;
@@ -230,7 +256,10 @@ impl Service {
     async fn may_start(&self, call: &Call, transaction: &mut Transaction) -> Result<()> {
         if let Some(pause) = transaction.pause().await? {
             let note = pause.note.map(|note| format!(" (\"{note}\")")).unwrap_or_default();
-            return Err(Error::new(Code::Paused, format!("Ordering was paused by {}{note}.", pause.by)));
+            return Err(Error::new(
+                Code::Paused,
+                format!("Ordering was paused by {}{note}.", pause.by),
+            ));
         }
         if self.is_called_off(call) { Err(cancelled()) } else { Ok(()) }
     }

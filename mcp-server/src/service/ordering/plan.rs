@@ -36,7 +36,8 @@ impl Service {
             Some(key) => self.ledger.check_key(key).await?,
             None => self.ledger.check().await?,
         }
-        let (total, give_up, batch) = (lines.len(), Instant::now() + self.rules.bulk_timeout, &batch);
+        let (total, give_up, batch) =
+            (lines.len(), Instant::now() + self.rules.bulk_timeout, &batch);
         let mut running = stream::iter(lines.into_iter().enumerate())
             .map(|(index, line)| async move {
                 let result = self.plan_line(call, &line, batch, give_up).await;
@@ -52,7 +53,13 @@ impl Service {
         refuse_if_all_paused(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    async fn plan_line(&self, call: &Call, line: &Line, batch: &Batch, give_up: Instant) -> Result<Outcome> {
+    async fn plan_line(
+        &self,
+        call: &Call,
+        line: &Line,
+        batch: &Batch,
+        give_up: Instant,
+    ) -> Result<Outcome> {
         if self.is_called_off(call) || Instant::now() > give_up {
             return Err(Error::new(
                 Code::Cancelled,
@@ -75,7 +82,8 @@ impl Service {
 
 /// A plan that only met the pause is refused as one order would be.
 fn refuse_if_all_paused(results: Vec<LineResult>) -> Result<Vec<LineResult>> {
-    let paused = |(_, result): &LineResult| result.as_ref().is_err_and(|error| error.code() == Code::Paused);
+    let paused =
+        |(_, result): &LineResult| result.as_ref().is_err_and(|error| error.code() == Code::Paused);
     match results.first() {
         Some((_, Err(error))) if results.iter().all(paused) => Err(error.clone()),
         _ => Ok(results),

@@ -63,38 +63,56 @@ impl Service {
         reference: &Reference,
         found: Resolution,
     ) -> Result<Order> {
-        self.review(person, "resolve_order", "resolve", reference, async move |service, call, order| {
-            require_resolvable(&order)?;
-            let report = match &found {
-                Resolution::Placed(id) => Some(service.confirm(&call, &order, id).await?),
-                Resolution::NotPlaced => None,
-            };
-            let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
-            let (name, now) = (call.caller.name(), Timestamp::now());
-            require_resolvable(&order)?;
-            match report {
-                Some(report) => {
-                    let id = &report.order_id;
-                    if let Some(other) = transaction.claimant(&order.shelf.store_id, id).await? {
-                        let happened = format!("Order {id} is already recorded, as {}.", other.reference);
-                        return Err(Error::new(Code::Conflict, happened));
+        self.review(
+            person,
+            "resolve_order",
+            "resolve",
+            reference,
+            async move |service, call, order| {
+                require_resolvable(&order)?;
+                let report = match &found {
+                    Resolution::Placed(id) => Some(service.confirm(&call, &order, id).await?),
+                    Resolution::NotPlaced => None,
+                };
+                let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
+                let (name, now) = (call.caller.name(), Timestamp::now());
+                require_resolvable(&order)?;
+                match report {
+                    Some(report) => {
+                        let id = &report.order_id;
+                        if let Some(other) = transaction.claimant(&order.shelf.store_id, id).await?
+                        {
+                            let happened =
+                                format!("Order {id} is already recorded, as {}.", other.reference);
+                            return Err(Error::new(Code::Conflict, happened));
+                        }
+                        order.accept(Move::FindPlaced, &report, name, now)?
                     }
-                    order.accept(Move::FindPlaced, &report, name, now)?
+                    None => order.apply(
+                        Move::FindNotPlaced,
+                        name,
+                        Some("It can be ordered again.".into()),
+                        now,
+                    )?,
                 }
-                None => {
-                    order.apply(Move::FindNotPlaced, name, Some("It can be ordered again.".into()), now)?
-                }
-            }
-            transaction.update(&order).await?;
-            let did = format!("{name} looked in StoreLink for the unconfirmed order of {}.", order.summary());
-            service.commit_with_step(transaction, &call, order.account(did)).await.map(|()| order)
-        })
+                transaction.update(&order).await?;
+                let did = format!(
+                    "{name} looked in StoreLink for the unconfirmed order of {}.",
+                    order.summary()
+                );
+                service
+                    .commit_with_step(transaction, &call, order.account(did))
+                    .await
+                    .map(|()| order)
+            },
+        )
         .await
     }
 
     /// Stops all ordering, on every instance. Any approver may.
     pub async fn pause(&self, person: &Arc<Caller>, note: Option<&str>) -> Result<()> {
-        let pause = Pause { by: person.name().into(), at: Timestamp::now(), note: text::note(note) };
+        let pause =
+            Pause { by: person.name().into(), at: Timestamp::now(), note: text::note(note) };
         let mut call = self.call(Arc::clone(person), "pause_ordering");
         call.reason.clone_from(&pause.note);
         self.perform(call, Intent::to("pause ordering"), async move |service, call| {
@@ -104,12 +122,17 @@ impl Service {
                 // The first pause stands, so that nobody can take one over and lift it.
                 drop(transaction);
                 service
-                    .record(&call, Account::new(format!("Ordering was already paused by {by}."), ""))
+                    .record(
+                        &call,
+                        Account::new(format!("Ordering was already paused by {by}."), ""),
+                    )
                     .await;
                 return Ok(());
             }
-            let account =
-                Account::new(format!("{} paused all ordering.", pause.by), "Nothing is sent or queued.");
+            let account = Account::new(
+                format!("{} paused all ordering.", pause.by),
+                "Nothing is sent or queued.",
+            );
             service.commit_with_step(transaction, &call, account).await
         })
         .await
@@ -124,8 +147,9 @@ impl Service {
             let name = call.caller.name();
             let did = match transaction.replace_pause(None).await? {
                 Some(Pause { by, .. }) if by != name && call.caller.stores().is_some() => {
-                    let happened =
-                        format!("Only {by}, who paused ordering, or a buyer for all stores may resume it.");
+                    let happened = format!(
+                        "Only {by}, who paused ordering, or a buyer for all stores may resume it."
+                    );
                     return Err(Error::new(Code::Forbidden, happened));
                 }
                 Some(_) => format!("{name} resumed ordering."),
@@ -183,7 +207,8 @@ impl Service {
 fn require_resolvable(order: &Order) -> Result<()> {
     let reference = &order.reference;
     if order.is_in_flight(Timestamp::now()) {
-        let happened = format!("Order {reference} may still be on its way to StoreLink. Wait a few seconds.");
+        let happened =
+            format!("Order {reference} may still be on its way to StoreLink. Wait a few seconds.");
         return Err(Error::new(Code::WrongState, happened));
     }
     if !order.state.is_unconfirmed() {

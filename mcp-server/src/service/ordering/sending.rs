@@ -64,9 +64,14 @@ impl Service {
             .increment(1);
         match sent {
             Sent::Accepted(report) => outcome.warnings.extend(
-                (report.quantity.filter(|accepted| *accepted != line.quantity.into())).map(|accepted| {
-                    format!("StoreLink shows this order as {accepted} units, not {}.", line.quantity)
-                }),
+                (report.quantity.filter(|accepted| *accepted != line.quantity.into())).map(
+                    |accepted| {
+                        format!(
+                            "StoreLink shows this order as {accepted} units, not {}.",
+                            line.quantity
+                        )
+                    },
+                ),
             ),
             Sent::NotPlaced(error) => outcome.error = Some(error),
             Sent::Unknown(error) => outcome.warnings.push(went_on_without(error).to_string()),
@@ -142,11 +147,16 @@ fn apply(call: &Call, order: &mut Order, sent: &Sent, step: &mut Step) {
     // It is refused if the order is settled already: by an earlier try, or by a person while this one stalled.
     let _ = match sent {
         Sent::Accepted(report) => order.accept(Move::Accept, report, "StoreLink", now),
-        Sent::NotPlaced(error) => order.apply(Move::Refuse, "gateway", Some(error.for_buyer()), now),
+        Sent::NotPlaced(error) => {
+            order.apply(Move::Refuse, "gateway", Some(error.for_buyer()), now)
+        }
         Sent::Unknown(error) => order.apply(Move::Lose, "gateway", Some(error.to_string()), now),
     };
-    *step =
-        Step { number: step.number, at: step.at, ..call.step(order.account_of_sending(call.caller.name())) };
+    *step = Step {
+        number: step.number,
+        at: step.at,
+        ..call.step(order.account_of_sending(call.caller.name()))
+    };
 }
 
 /// The ledger keeps the order as unconfirmed; the caller and the audit stream get what really happened.

@@ -37,23 +37,40 @@ impl Service {
     }
 
     /// `name` is our reference or StoreLink's id. Another store's order is as good as unknown.
-    pub async fn find_order(&self, caller: &Caller, name: &str, store: Option<&StoreId>) -> Result<Order> {
+    pub async fn find_order(
+        &self,
+        caller: &Caller,
+        name: &str,
+        store: Option<&StoreId>,
+    ) -> Result<Order> {
         caller.require_any(SEE_ORDERS)?;
         let mut orders = self.ledger.orders_named(name).await?;
         orders.retain(|order| {
             caller.sees(&order.shelf.store_id) && store.is_none_or(|id| *id == order.shelf.store_id)
         });
         match orders.as_slice() {
-            [] => Err(Error::new(Code::NotFound, format!("The gateway has no record of an order {name}."))),
-            [newest, rest @ ..] if rest.iter().all(|other| other.shelf.store_id == newest.shelf.store_id) => {
+            [] => Err(Error::new(
+                Code::NotFound,
+                format!("The gateway has no record of an order {name}."),
+            )),
+            [newest, rest @ ..]
+                if rest.iter().all(|other| other.shelf.store_id == newest.shelf.store_id) =>
+            {
                 Ok(newest.clone())
             }
-            _ => Err(Error::invalid(format!("Several stores have an order {name}. Give `store_id` too."))),
+            _ => Err(Error::invalid(format!(
+                "Several stores have an order {name}. Give `store_id` too."
+            ))),
         }
     }
 
     /// The order as StoreLink has it now.
-    pub async fn track(&self, call: &Call, name: &OrderId, store: Option<&StoreId>) -> Result<Tracked> {
+    pub async fn track(
+        &self,
+        call: &Call,
+        name: &OrderId,
+        store: Option<&StoreId>,
+    ) -> Result<Tracked> {
         call.caller.require_any(SEE_ORDERS)?;
         store.map(|store| call.caller.require_store(store)).transpose()?;
         let found = self.ledger.if_up(self.find_order(&call.caller, name.as_str(), store)).await;
@@ -67,11 +84,13 @@ impl Service {
                 let report = self.storelink.order(&call.errand, store, name).await;
                 // With the ledger down, StoreLink's "no such order" says nothing about a reference of ours.
                 let ledger_down = error.code() == Code::LedgerUnavailable;
-                let report = report.map_err(|storelinks| if ledger_down { error } else { storelinks })?;
+                let report =
+                    report.map_err(|storelinks| if ledger_down { error } else { storelinks })?;
                 Ok(Tracked::Elsewhere(store.clone(), report))
             }
             (Err(error), None) if error.code() == Code::NotFound => {
-                let happened = format!("{error} If it was raised in StoreLink itself, give `store_id` too.");
+                let happened =
+                    format!("{error} If it was raised in StoreLink itself, give `store_id` too.");
                 Err(error.restated(Code::NotFound, happened))
             }
             (Err(error), None) => Err(error),
@@ -85,9 +104,9 @@ impl Service {
         let checks = join_all(stale.map(|order| Box::pin(self.refresh(errand, order)))).await;
         let mut cover = Cover::of(&orders, now);
         if let Some(error) = checks.into_iter().find_map(Result::err) {
-            cover
-                .warnings
-                .push(format!("What is on order is as last heard, and may be out of date. {error}"));
+            cover.warnings.push(format!(
+                "What is on order is as last heard, and may be out of date. {error}"
+            ));
         }
         cover
     }
@@ -95,7 +114,9 @@ impl Service {
     async fn refresh(&self, errand: &Errand, order: &mut Order) -> Result<()> {
         let Some(id) = &order.order_id else { return Ok(()) };
         let report = match self.report_on(errand, order, id).await.map_err(went_on_without) {
-            Err(error) if !matches!(error.code(), Code::NotFound | Code::Conflict) => return Err(error),
+            Err(error) if !matches!(error.code(), Code::NotFound | Code::Conflict) => {
+                return Err(error);
+            }
             report => report,
         };
         // An order that StoreLink has forgotten counts as checked, or it would be asked about for ever.
@@ -126,8 +147,9 @@ impl Service {
     ) -> Result<Report> {
         let Shelf { store_id, sku, .. } = &order.shelf;
         let report = self.storelink.order(errand, store_id, id).await?;
-        let differs =
-            |theirs: &Option<String>, ours: &str| theirs.as_ref().is_some_and(|id| !same_id(id, ours));
+        let differs = |theirs: &Option<String>, ours: &str| {
+            theirs.as_ref().is_some_and(|id| !same_id(id, ours))
+        };
         if differs(&report.store_id, store_id.as_str()) || differs(&report.sku, sku.as_str()) {
             let happened = format!("In StoreLink, order {id} is not {}.", order.summary());
             return Err(Error::new(Code::Conflict, happened).on_storelink_leg());

@@ -50,7 +50,13 @@ struct Notes {
 
 impl<'a> Checker<'a> {
     pub fn new(service: &'a Service, call: &'a Call, one_product_at_a_time: bool) -> Self {
-        Self { service, call, one_product_at_a_time, directory: OnceCell::new(), notes: Mutex::default() }
+        Self {
+            service,
+            call,
+            one_product_at_a_time,
+            directory: OnceCell::new(),
+            notes: Mutex::default(),
+        }
     }
 
     /// Products come in order, so only the latest is kept.
@@ -90,11 +96,13 @@ impl<'a> Checker<'a> {
     async fn read(&self, id: &StoreId, sku: &Sku, shared: &Shared) -> Result<Stock> {
         let service = self.service;
         service.storelink.require_key(id).await?;
-        let errand = Errand { deadline: Instant::now() + SHELF_TIME, lane: Lane::Bulk, ..self.call.errand };
+        let errand =
+            Errand { deadline: Instant::now() + SHELF_TIME, lane: Lane::Bulk, ..self.call.errand };
         let ahead = Errand { lane: Lane::Single, ..errand.within(service.rules.call_timeout / 2) };
         let listed = self.directory.get_or_init(|| {
             Box::pin(async {
-                let stores = service.storelink.stores(&ahead).await.map_err(went_on_without).ok()?;
+                let stores =
+                    service.storelink.stores(&ahead).await.map_err(went_on_without).ok()?;
                 Some(stores.iter().map(|store| (store.id.clone(), Arc::clone(store))).collect())
             })
         });

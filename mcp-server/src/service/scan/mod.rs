@@ -90,7 +90,9 @@ impl Service {
             };
             match result {
                 Ok(stock) => tally.add(stock),
-                Err(error) if tally.gaps.contains_key(&error.code()) => tally.add_gap(store, 1, error),
+                Err(error) if tally.gaps.contains_key(&error.code()) => {
+                    tally.add_gap(store, 1, error)
+                }
                 Err(error) => tally.add_gap(store, 1, went_on_without(error)),
             }
             remaining.remove(&number);
@@ -99,7 +101,8 @@ impl Service {
         drop(running);
         // A cursor that does not move would have the agent call for ever.
         if remaining.len() == at_first && !self.stopping.is_cancelled() {
-            let error = Error::new(Code::Timeout, "StoreLink did not answer within the scan's time.");
+            let error =
+                Error::new(Code::Timeout, "StoreLink did not answer within the scan's time.");
             let stuck = std::iter::from_fn(|| remaining.pop_first()).take(at_once);
             for (_, _, store) in stuck.filter_map(|number| targets.position(number)) {
                 tally.add_gap(store, 1, error.clone());
@@ -121,12 +124,16 @@ impl Service {
             }
         }
         let subject = match (targets.skus.as_slice(), &request.category) {
-            ([sku], _) => self.product_name_if_known(sku).await.unwrap_or_else(|| format!("product {sku}")),
+            ([sku], _) => {
+                self.product_name_if_known(sku).await.unwrap_or_else(|| format!("product {sku}"))
+            }
             (skus, Some(category)) => format!("{} ({category})", counted(skus.len(), "product")),
             (skus, None) => counted(skus.len(), "product"),
         };
-        let did =
-            format!("Looked for empty shelves: {subject} at {}.", counted(targets.stores.len(), "store"));
+        let did = format!(
+            "Looked for empty shelves: {subject} at {}.",
+            counted(targets.stores.len(), "store")
+        );
         let mut scan = self.conclude(tally, did, remaining.len()).await;
         scan.account = scan.account.about(only(&targets.stores), only(&targets.skus));
         scan.warnings.extend(checker.product_warning());

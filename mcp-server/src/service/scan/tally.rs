@@ -92,9 +92,14 @@ impl Tally {
         self.without_forecast += usize::from(today.is_none());
         self.without_ledger += usize::from(reading.cover.is_none());
 
-        let (short, can_spare) = (outlook.short_before_delivery, if at_risk { 0 } else { outlook.can_spare });
-        let needs =
-            transfer::Shelf { store_id: store.id.clone(), city: store.city.clone(), short, can_spare };
+        let (short, can_spare) =
+            (outlook.short_before_delivery, if at_risk { 0 } else { outlook.can_spare });
+        let needs = transfer::Shelf {
+            store_id: store.id.clone(),
+            city: store.city.clone(),
+            short,
+            can_spare,
+        };
         if !at_risk {
             if can_spare > 0 {
                 self.donors.entry(reading.sku).or_default().push(needs);
@@ -128,8 +133,11 @@ impl Tally {
     }
 
     pub fn add_gap(&mut self, store: &StoreId, positions: usize, error: Error) {
-        let gap =
-            self.gaps.entry(error.code()).or_insert(Gap { error, stores: BTreeSet::new(), positions: 0 });
+        let gap = self.gaps.entry(error.code()).or_insert(Gap {
+            error,
+            stores: BTreeSet::new(),
+            positions: 0,
+        });
         gap.stores.insert(store.clone());
         gap.positions += positions;
     }
@@ -141,9 +149,11 @@ impl Tally {
         for sku in BTreeSet::from_iter(top.iter().map(|line| line.shelf.sku.clone())) {
             let mut donors = self.donors.remove(&sku).unwrap_or_default();
             donors.sort_by(|one, other| one.store_id.cmp(&other.store_id));
-            let needy = top.iter().filter(|line| line.shelf.sku == sku).map(|line| line.needs.clone());
+            let needy =
+                top.iter().filter(|line| line.shelf.sku == sku).map(|line| line.needs.clone());
             for transfer in suggest_transfers(&needy.chain(donors).collect::<Vec<_>>()) {
-                let to = |line: &&mut Risky| line.shelf.sku == sku && line.shelf.store_id == transfer.to;
+                let to =
+                    |line: &&mut Risky| line.shelf.sku == sku && line.shelf.store_id == transfer.to;
                 if let Some(line) = top.iter_mut().find(to) {
                     line.transfer_from_name =
                         self.stores.get(&transfer.from).and_then(|(store, _)| store.name.clone());
@@ -177,7 +187,8 @@ impl Tally {
             (one.hours_left.total_cmp(&other.hours_left))
                 .then(other.figures.sold_last_24h.cmp(&one.figures.sold_last_24h))
                 .then_with(|| {
-                    (&one.shelf.store_id, &one.shelf.sku).cmp(&(&other.shelf.store_id, &other.shelf.sku))
+                    (&one.shelf.store_id, &one.shelf.sku)
+                        .cmp(&(&other.shelf.store_id, &other.shelf.sku))
                 })
         });
         self.top.truncate(self.limit);

@@ -27,8 +27,8 @@ pub struct Targets {
 
 impl Service {
     pub(super) async fn targets(&self, call: &Call, request: &ScanRequest) -> Result<Targets> {
-        let asked =
-            Some(BTreeSet::from_iter(request.stores.iter().cloned())).filter(|stores| !stores.is_empty());
+        let asked = Some(BTreeSet::from_iter(request.stores.iter().cloned()))
+            .filter(|stores| !stores.is_empty());
         let mut stores = match asked {
             Some(_) => visible(&call.caller, asked)?.into_iter().flatten().collect(),
             None => self.stores_of(call).await,
@@ -41,7 +41,8 @@ impl Service {
         if let Some(region) = &request.region {
             let all = self.storelink.stores(&call.errand).await?;
             let mine = || all.iter().filter(|store| call.caller.sees(&store.id));
-            let inside = mine().filter(|store| store.region.as_deref().map(fold) == Some(fold(region)));
+            let inside =
+                mine().filter(|store| store.region.as_deref().map(fold) == Some(fold(region)));
             let inside: BTreeSet<_> = inside.map(|store| &store.id).collect();
             let placed: BTreeSet<_> =
                 mine().filter(|store| store.region.is_some()).map(|store| &store.id).collect();
@@ -104,7 +105,8 @@ impl Targets {
     pub fn remaining(&self, cursor: Option<&str>) -> Result<BTreeSet<usize>> {
         let Some(cursor) = cursor else { return Ok((0..self.len()).collect()) };
         let numbers = cursor.strip_prefix(&self.fingerprint()).and_then(|numbers| {
-            let number = |hex| usize::from_str_radix(hex, 16).ok().filter(|number| *number <= self.len());
+            let number =
+                |hex| usize::from_str_radix(hex, 16).ok().filter(|number| *number <= self.len());
             numbers.split('-').map(number).collect::<Option<Vec<_>>>()
         });
         match numbers.as_deref() {
@@ -118,16 +120,26 @@ impl Targets {
     }
 
     pub fn cursor(&self, remaining: &BTreeSet<usize>) -> Option<String> {
-        let tail =
-            remaining.iter().rev().zip((0..self.len()).rev()).take_while(|(left, all)| *left == all).count();
+        let tail = remaining
+            .iter()
+            .rev()
+            .zip((0..self.len()).rev())
+            .take_while(|(left, all)| *left == all)
+            .count();
         let from = self.len() - tail;
-        let earlier: String = remaining.range(..from).map(|number| format!("-{number:x}")).collect();
+        let earlier: String =
+            remaining.range(..from).map(|number| format!("-{number:x}")).collect();
         (!remaining.is_empty()).then(|| format!("{}{from:x}{earlier}", self.fingerprint()))
     }
 
     fn fingerprint(&self) -> String {
         let mut hash = Sha256::new();
-        for id in self.skus.iter().map(Sku::as_str).chain([""]).chain(self.stores.iter().map(StoreId::as_str))
+        for id in self
+            .skus
+            .iter()
+            .map(Sku::as_str)
+            .chain([""])
+            .chain(self.stores.iter().map(StoreId::as_str))
         {
             hash.update(id);
             hash.update(" ");

@@ -47,15 +47,20 @@ impl Middleware for OneAttempt {
         }
         let slot = match exchange.slot {
             Some(_) if Instant::now() < exchange.deadline => Ok(None),
-            Some(_) => Err(Error::new(Code::Timeout, "Time ran out before the order could be sent.")),
+            Some(_) => {
+                Err(Error::new(Code::Timeout, "Time ran out before the order could be sent."))
+            }
             None => self.gate.enter(exchange.lane, exchange.deadline).await.map(Some),
         };
         let slot = slot.map_err(|error| {
-            let failure =
-                exchange.last_failure.take().unwrap_or_else(|| Failure::new(Kind::NotStarted, error));
+            let failure = exchange
+                .last_failure
+                .take()
+                .unwrap_or_else(|| Failure::new(Kind::NotStarted, error));
             Failure { is_last: true, ..failure }
         })?;
-        let credential = exchange.credential.clone().ok_or_else(|| Failure::internal("no key was chosen"))?;
+        let credential =
+            exchange.credential.clone().ok_or_else(|| Failure::internal("no key was chosen"))?;
         request.headers_mut().insert(KEY_HEADER, key_header(&credential)?);
 
         let started = Instant::now();
@@ -64,19 +69,24 @@ impl Middleware for OneAttempt {
         *request.timeout_mut() = Some(self.timeout.min(time_left));
         let (method, url) = (request.method().clone(), request.url().clone());
         let (status, wait, outcome) = match next.run(request, &mut Extensions::new()).await {
-            Ok(response) => {
-                (Some(response.status()), retry_after(response.headers()), self.read(response).await)
-            }
+            Ok(response) => (
+                Some(response.status()),
+                retry_after(response.headers()),
+                self.read(response).await,
+            ),
             Err(reqwest_middleware::Error::Reqwest(error)) => (None, None, Err(broken(error))),
             Err(other) => (None, None, Err(Failure::within(&other))),
         };
         drop(slot);
 
         exchange.attempts += 1;
-        let problem = outcome.as_ref().err().map(|failure| failure.error.for_engineer().root.message);
+        let problem =
+            outcome.as_ref().err().map(|failure| failure.error.for_engineer().root.message);
         // A cursor is StoreLink's text, and may echo a key.
-        let masked =
-            url.query().filter(|query| query.contains("cursor=")).map(|query| self.keys.redact(query));
+        let masked = url
+            .query()
+            .filter(|query| query.contains("cursor="))
+            .map(|query| self.keys.redact(query));
         count(&method, status, started.elapsed());
         Event::Attempt(Attempt {
             leg: Leg::StoreLink,
@@ -108,13 +118,19 @@ impl OneAttempt {
             }
         }
         if !status.is_success() {
-            let start = plain(&self.keys.redact(&String::from_utf8_lossy(&body)), TRACED_BODY_CHARS);
+            let start =
+                plain(&self.keys.redact(&String::from_utf8_lossy(&body)), TRACED_BODY_CHARS);
             let (kind, error) = classify(status);
-            return Err(Failure::new(kind, error.because("HttpStatus", format!("HTTP {status}: {start}"))));
+            return Err(Failure::new(
+                kind,
+                error.because("HttpStatus", format!("HTTP {status}: {start}")),
+            ));
         }
         if body.len() > limit {
-            let error =
-                Error::new(Code::ReplyTooLarge, "StoreLink's reply is larger than the limit of 8 MiB.");
+            let error = Error::new(
+                Code::ReplyTooLarge,
+                "StoreLink's reply is larger than the limit of 8 MiB.",
+            );
             return Err(Failure::new(Kind::Unreadable, error));
         }
         let mut buffered = http::Response::new(body);
@@ -134,12 +150,16 @@ fn key_header(credential: &Credential) -> Result<HeaderValue, Failure> {
 fn plan_next(exchange: &mut Exchange, mut failure: Failure, wait: Option<Duration>) -> Failure {
     let time_left = exchange.deadline - Instant::now();
     // One store that hangs must not hold up a whole scan.
-    let hangs = exchange.lane == Lane::Bulk && failure.error.code() == Code::Timeout && exchange.attempts > 1;
-    failure.is_last = exchange.probing || exchange.optional || hangs || wait.unwrap_or_default() >= time_left;
+    let hangs = exchange.lane == Lane::Bulk
+        && failure.error.code() == Code::Timeout
+        && exchange.attempts > 1;
+    failure.is_last =
+        exchange.probing || exchange.optional || hangs || wait.unwrap_or_default() >= time_left;
     match wait {
         Some(wait) if !failure.is_last => exchange.not_before = Some(Instant::now() + wait),
         Some(wait) if matches!(failure.kind, Kind::Throttled | Kind::NoAnswer) => {
-            let happened = format!("StoreLink is busy, and asks for a pause of {} seconds.", wait.as_secs());
+            let happened =
+                format!("StoreLink is busy, and asks for a pause of {} seconds.", wait.as_secs());
             failure.error = failure.error.restated(Code::Busy, happened);
         }
         _ => {}
@@ -151,15 +171,21 @@ fn plan_next(exchange: &mut Exchange, mut failure: Failure, wait: Option<Duratio
 fn classify(status: StatusCode) -> (Kind, Error) {
     match status.as_u16() {
         401 | 403 => (Kind::KeyRefused, Error::new(Code::KeyRefused, "StoreLink refused the key.")),
-        404 => {
-            (Kind::Rejected, Error::new(Code::NotFound, "StoreLink does not know the store or the product."))
-        }
+        404 => (
+            Kind::Rejected,
+            Error::new(Code::NotFound, "StoreLink does not know the store or the product."),
+        ),
         408 => (Kind::NoAnswer, Error::new(Code::Timeout, "StoreLink did not answer in time.")),
         429 => (Kind::Throttled, Error::new(Code::Busy, "StoreLink is too busy at the moment.")),
-        400..500 => (Kind::Rejected, Error::new(Code::Rejected, "StoreLink turned the request down.")),
-        500.. => (Kind::NoAnswer, Error::new(Code::Unavailable, "StoreLink has a fault at the moment.")),
+        400..500 => {
+            (Kind::Rejected, Error::new(Code::Rejected, "StoreLink turned the request down."))
+        }
+        500.. => {
+            (Kind::NoAnswer, Error::new(Code::Unavailable, "StoreLink has a fault at the moment."))
+        }
         _ => {
-            let happened = "StoreLink pointed to another address, and the gateway does not follow redirects.";
+            let happened =
+                "StoreLink pointed to another address, and the gateway does not follow redirects.";
             (Kind::Unreadable, Error::new(Code::BadReply, happened))
         }
     }
@@ -179,7 +205,8 @@ fn broken(cause: reqwest::Error) -> Failure {
 /// Seconds or an HTTP date (RFC 9110, 10.2.3).
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until_date = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    let until_date =
+        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
     value.parse().map(Duration::from_secs).ok().or_else(until_date)
 }
 
@@ -194,6 +221,7 @@ fn count(method: &http::Method, status: Option<StatusCode>, latency: Duration) {
         Some(500..) => "5xx",
         Some(_) => "other",
     };
-    metrics::counter!("storelink_attempts_total", "method" => method, "result" => result).increment(1);
+    metrics::counter!("storelink_attempts_total", "method" => method, "result" => result)
+        .increment(1);
     metrics::histogram!("storelink_attempt_duration_seconds", "method" => method).record(latency);
 }

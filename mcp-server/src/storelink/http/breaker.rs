@@ -88,7 +88,11 @@ impl Breaker {
     /// An error during a pause; after one, `true` until a request succeeds.
     fn is_due_a_probe(&self, part: &Part) -> Result<bool, Failure> {
         let state = self.state();
-        match state.overall.paused_until.max(state.streaks.get(part).and_then(|streak| streak.paused_until)) {
+        match state
+            .overall
+            .paused_until
+            .max(state.streaks.get(part).and_then(|streak| streak.paused_until))
+        {
             Some(until) if Instant::now() < until => Err(down()),
             until => Ok(until.is_some()),
         }

@@ -89,7 +89,8 @@ impl Failure {
     /// Counted as unreadable, because for an order that is the cautious reading.
     #[track_caller]
     pub fn internal(problem: &str) -> Self {
-        let error = Error::new(Code::Internal, "The gateway made a mistake.").because("bug", problem);
+        let error =
+            Error::new(Code::Internal, "The gateway made a mistake.").because("bug", problem);
         Self::new(Kind::Unreadable, error)
     }
 
@@ -99,7 +100,9 @@ impl Failure {
             if let Some(failure) = inner.downcast_ref::<Self>() {
                 return failure.clone();
             }
-            if let Some(RetryError::Error(err) | RetryError::WithRetries { err, .. }) = inner.downcast_ref() {
+            if let Some(RetryError::Error(err) | RetryError::WithRetries { err, .. }) =
+                inner.downcast_ref()
+            {
                 return Self::within(err);
             }
         }

@@ -41,13 +41,19 @@ impl Gate {
                 Lane::Bulk => Some(Arc::clone(&self.bulk).acquire_owned().await.ok()?),
                 Lane::Single => None,
             };
-            Some(Slot { _of_all: Arc::clone(&self.all).acquire_owned().await.ok()?, _of_bulk: bulk })
+            Some(Slot {
+                _of_all: Arc::clone(&self.all).acquire_owned().await.ok()?,
+                _of_bulk: bulk,
+            })
         };
-        timeout_at(deadline, queue).await.ok().flatten().filter(|_| Instant::now() < deadline).ok_or_else(
-            || {
+        timeout_at(deadline, queue)
+            .await
+            .ok()
+            .flatten()
+            .filter(|_| Instant::now() < deadline)
+            .ok_or_else(|| {
                 Error::new(Code::Busy, "Time ran out while waiting for a turn at StoreLink.")
                     .on_storelink_leg()
-            },
-        )
+            })
     }
 }

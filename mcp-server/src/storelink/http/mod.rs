@@ -66,10 +66,12 @@ impl Http {
     pub async fn send(&self, request: Request, exchange: Exchange) -> Result<Reply, Failure> {
         let is_order = request.method() != Method::GET;
         let client = if is_order { &self.orders } else { &self.reads };
-        let client = client.get_or_try_init(|| async { self.stack(is_order) }).await.map_err(|cause| {
-            let error = Error::new(Code::Internal, "The gateway cannot make connections.").caused_by(&cause);
-            Failure::new(Kind::NotStarted, error)
-        })?;
+        let client =
+            client.get_or_try_init(|| async { self.stack(is_order) }).await.map_err(|cause| {
+                let error = Error::new(Code::Internal, "The gateway cannot make connections.")
+                    .caused_by(&cause);
+                Failure::new(Kind::NotStarted, error)
+            })?;
         let mut extensions = http::Extensions::new();
         extensions.insert(exchange);
         let response = client.execute_with_extensions(request, &mut extensions).await;

@@ -16,7 +16,8 @@ use crate::domain::{
 };
 
 /// After the first refusal. The last outlasts a key file that is 2 s behind StoreLink.
-const RETRIES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(500), Duration::from_millis(2500)];
+const RETRIES: [Duration; 3] =
+    [Duration::ZERO, Duration::from_millis(500), Duration::from_millis(2500)];
 /// A timed retry shares a reload this recent.
 const RECENT: Duration = Duration::from_millis(400);
 
@@ -37,7 +38,9 @@ impl Middleware for Rotation {
         let (mut refused, mut first_refusal, mut retries) = (Vec::new(), None, RETRIES.into_iter());
         loop {
             Exchange::of(extensions)?.credential = Some(credential.clone());
-            let copy = request.try_clone().ok_or_else(|| Failure::internal("a request cannot be copied"))?;
+            let copy = request
+                .try_clone()
+                .ok_or_else(|| Failure::internal("a request cannot be copied"))?;
             let failure = match next.clone().run(copy, extensions).await {
                 Ok(response) => {
                     self.0.accepted(&credential);
@@ -52,9 +55,12 @@ impl Middleware for Rotation {
             refused.push(credential.clone());
             let first_refusal = *first_refusal.get_or_insert_with(Instant::now);
             let other = loop {
-                let Some(delay) = retries.next().filter(|delay| first_refusal + *delay < deadline) else {
+                let Some(delay) = retries.next().filter(|delay| first_refusal + *delay < deadline)
+                else {
                     metrics::counter!("storelink_key_refusals_total").increment(1);
-                    return Err(still_refused(failure, refused.first().unwrap_or(&credential)).into());
+                    return Err(
+                        still_refused(failure, refused.first().unwrap_or(&credential)).into()
+                    );
                 };
                 sleep_until(first_refusal + delay).await;
                 let since = if delay.is_zero() { chosen_at } else { Instant::now() - RECENT };
@@ -65,7 +71,8 @@ impl Middleware for Rotation {
             };
             metrics::counter!("storelink_key_rotations_total").increment(1);
             let (refused_key, next_key) = (credential.key.fingerprint(), other.key.fingerprint());
-            Event::KeyRotation { store_id: credential.store.as_str(), refused_key, next_key }.emit();
+            Event::KeyRotation { store_id: credential.store.as_str(), refused_key, next_key }
+                .emit();
             credential = other;
         }
     }

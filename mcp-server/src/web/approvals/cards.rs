@@ -89,8 +89,7 @@ impl Cards<'_> {
         let Visit { clock, access, .. } = self.visit;
         let sent = clock.when(order.sent_at.unwrap_or(order.created_at));
         let form = |found: &str, fields: Markup| {
-            let fields =
-                html! { (naming(&[order])) input type="hidden" name="found" value=(found); (fields) };
+            let fields = html! { (naming(&[order])) input type="hidden" name="found" value=(found); (fields) };
             self.visit.form("/approvals/resolve", fields)
         };
         html! {
@@ -172,7 +171,10 @@ fn reason(order: &Order) -> Markup {
 }
 
 fn chart(order: &Order) -> String {
-    link("/risks/shelf", &[("store", order.shelf.store_id.as_str()), ("product", order.shelf.sku.as_str())])
+    link(
+        "/risks/shelf",
+        &[("store", order.shelf.store_id.as_str()), ("product", order.shelf.sku.as_str())],
+    )
 }
 
 fn not_yours() -> Markup {

@@ -61,8 +61,10 @@ pub async fn resolve(Posted(visit, fields): Posted) -> Response {
         ("placed", Ok(id)) => Resolution::Placed(id),
         ("not_placed", _) => Resolution::NotPlaced,
         _ => {
-            return visit
-                .go_to("/approvals", Error::invalid("Give the order's number from StoreLink.").into());
+            return visit.go_to(
+                "/approvals",
+                Error::invalid("Give the order's number from StoreLink.").into(),
+            );
         }
     };
     carry_out(visit, &fields, Verdict::Resolve(found)).await
@@ -71,30 +73,43 @@ pub async fn resolve(Posted(visit, fields): Posted) -> Response {
 async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response {
     let references: Result<Vec<Reference>, _> =
         fields.get("orders").split_whitespace().map(str::parse).collect();
-    let Some(references) = references.ok().filter(|all| (1..=MAX_PLAN_LINES).contains(&all.len())) else {
-        return visit
-            .go_to("/approvals", Error::invalid("The form did not say which orders it is for.").into());
+    let Some(references) = references.ok().filter(|all| (1..=MAX_PLAN_LINES).contains(&all.len()))
+    else {
+        return visit.go_to(
+            "/approvals",
+            Error::invalid("The form did not say which orders it is for.").into(),
+        );
     };
     let turn = visit.site.turns.0.get_with(references.clone(), async { Arc::default() }).await;
     let (service, person) = (visit.service.clone(), Arc::clone(&visit.access.approver));
     // A task of its own: a closed tab must not leave half a plan approved.
     let work = tokio::spawn(async move {
         let _turn = turn.lock().await;
-        let each = stream::iter(references).map(|reference| decide(&service, &person, reference, &verdict));
+        let each = stream::iter(references)
+            .map(|reference| decide(&service, &person, reference, &verdict));
         each.buffer_unordered(AT_ONCE).collect::<Vec<_>>().await
     });
     let Ok(Ok(results)) = timeout(LONGEST_WAIT, work).await else {
-        let text = "This is taking a while, and goes on without you. Reload the page to see what is left.";
+        let text =
+            "This is taking a while, and goes on without you. Reload the page to see what is left.";
         return visit.go_to("/approvals", Notice(Tone::Plain, text.into()));
     };
     if let [result] = results.as_slice() {
         return visit.go_to("/approvals", report_one(result));
     }
     let plan = results.iter().flatten().find_map(|(order, _)| order.plan.as_ref());
-    visit.go_to(&link("/approvals", &[("plan", plan.map_or("", Reference::as_str))]), report_many(&results))
+    visit.go_to(
+        &link("/approvals", &[("plan", plan.map_or("", Reference::as_str))]),
+        report_many(&results),
+    )
 }
 
-async fn decide(service: &Service, person: &Arc<Caller>, reference: Reference, verdict: &Verdict) -> Decided {
+async fn decide(
+    service: &Service,
+    person: &Arc<Caller>,
+    reference: Reference,
+    verdict: &Verdict,
+) -> Decided {
     let read = || service.find_order(person, reference.as_str(), None);
     let is_open = |order: &Order| match verdict {
         Verdict::Approve | Verdict::Decline(_) => order.state == State::Held,
@@ -103,7 +118,9 @@ async fn decide(service: &Service, person: &Arc<Caller>, reference: Reference, v
     // What cannot be read goes to the service too, which refuses it and leaves an audit step.
     if read().await.ok().is_none_or(|order| is_open(&order)) {
         let decided = match verdict {
-            Verdict::Approve => service.approve(person, &reference).await.map(|outcome| outcome.order),
+            Verdict::Approve => {
+                service.approve(person, &reference).await.map(|outcome| outcome.order)
+            }
             Verdict::Decline(note) => service.decline(person, &reference, Some(note)).await,
             Verdict::Resolve(found) => service.resolve(person, &reference, found.clone()).await,
         };
@@ -147,9 +164,13 @@ fn report_many(results: &[Decided]) -> Notice {
         (count(&[State::Failed, State::Cancelled]), "not placed"),
         (errors.len(), "could not be done"),
     ];
-    let parts = parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let parts =
+        parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
     let cause = errors.first().map(|error| error.for_buyer()).unwrap_or_default();
-    let text =
-        format!("Of {}: {}. {cause}", counted(results.len(), "order"), Vec::from_iter(parts).join(", "));
+    let text = format!(
+        "Of {}: {}. {cause}",
+        counted(results.len(), "order"),
+        Vec::from_iter(parts).join(", ")
+    );
     Notice(if placed + declined == results.len() { Tone::Good } else { Tone::Warn }, text)
 }

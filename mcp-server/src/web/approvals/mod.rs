@@ -42,15 +42,22 @@ pub async fn page(visit: Visit, Query(decided): Query<Decided>) -> Response {
 
 async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     let (service, viewer) = (&visit.service, &visit.access.viewer);
-    let with_status =
-        |status| service.orders(viewer, OrderFilter::default().with_status(Some(status)), None, MOST_SHOWN);
-    let (mut held, unconfirmed) = (with_status("pending_approval").await?, with_status("unconfirmed").await?);
+    let with_status = |status| {
+        service.orders(viewer, OrderFilter::default().with_status(Some(status)), None, MOST_SHOWN)
+    };
+    let (mut held, unconfirmed) =
+        (with_status("pending_approval").await?, with_status("unconfirmed").await?);
     held.orders.reverse();
     let pause = service.current_pause(viewer).await?;
     let outcomes = match plan {
         Some(_) => {
             service
-                .orders(viewer, OrderFilter { plan, ..OrderFilter::default() }, None, MAX_PLAN_LINES)
+                .orders(
+                    viewer,
+                    OrderFilter { plan, ..OrderFilter::default() },
+                    None,
+                    MAX_PLAN_LINES,
+                )
                 .await?
                 .orders
         }
@@ -60,12 +67,14 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     // Small groups first, so that a large plan cannot use up the time before a single order is reached.
     let mut by_size = Vec::from_iter(&groups);
     by_size.sort_by_key(|group| group.len());
-    let shelves = Vec::from_iter(by_size.into_iter().flatten().map(|order| cards::shelf_key(order)));
+    let shelves =
+        Vec::from_iter(by_size.into_iter().flatten().map(|order| cards::shelf_key(order)));
     let call = service.call(Arc::clone(viewer), "view_approvals");
-    let glance =
-        service.perform(call, Intent::to("check the stock behind held orders"), async |service, call| {
-            Ok(service.glance_at_stock(&call, shelves).await)
-        });
+    let glance = service.perform(
+        call,
+        Intent::to("check the stock behind held orders"),
+        async |service, call| Ok(service.glance_at_stock(&call, shelves).await),
+    );
     let cards = Cards { visit, stock_now: glance.await.unwrap_or_default() };
     Ok(html! {
         @if let Some(pause) = &pause { (paused(visit, pause)) }
@@ -104,9 +113,14 @@ fn by_plan(orders: &[Order]) -> Vec<Vec<&Order>> {
 /// Read from the ledger, so it is right however the request that decided them ended. Problems come first.
 fn plan_outcomes(visit: &Visit, orders: &[Order]) -> Markup {
     let mut decided = Vec::from_iter(
-        orders.iter().rev().filter(|order| order.held_because.is_some() && order.state != State::Held),
+        orders
+            .iter()
+            .rev()
+            .filter(|order| order.held_because.is_some() && order.state != State::Held),
     );
-    decided.sort_by_key(|order| matches!(order.state, State::Open | State::Delivered | State::Declined));
+    decided.sort_by_key(|order| {
+        matches!(order.state, State::Open | State::Delivered | State::Declined)
+    });
     let row = |order: &&Order| {
         (
             None,

@@ -34,7 +34,8 @@ impl Scale {
     fn reaching(values: impl Iterator<Item = f64>) -> Self {
         let rough = values.fold(1.0, f64::max) / 4.0;
         let power = 10f64.powf(rough.log10().floor()).max(1.0);
-        let step = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= rough);
+        let step =
+            [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= rough);
         let step = step.unwrap_or(10.0 * power);
         Self { step, steps: (4.0 * rough / step).ceil() as u8 }
     }
@@ -60,8 +61,9 @@ impl Scale {
 pub fn bars(days: &[(Date, f64)]) -> Markup {
     let scale = Scale::reaching(days.iter().map(|(_, units)| *units));
     let width = (RIGHT - LEFT) / days.len() as f64;
-    let said =
-        Vec::from_iter(days.iter().map(|(date, units)| format!("{}: {units}", date.strftime("%a %-d %b"))));
+    let said = Vec::from_iter(
+        days.iter().map(|(date, units)| format!("{}: {units}", date.strftime("%a %-d %b"))),
+    );
     scale.frame(&format!("Units sold. {}", said.join(", ")), html! {
         @for (index, ((date, units), said)) in days.iter().zip(&said).enumerate() {
             @let (x, y, days_ago) = (LEFT + width * index as f64, scale.y(*units), days.len() - 1 - index);
@@ -80,12 +82,16 @@ pub fn band(clock: &Clock, description: &str, points: &[Point], marks: &[Mark]) 
     let seconds = |at: Timestamp| at.duration_since(first.at).as_secs_f64();
     let x = |at: Timestamp| tenths(LEFT + (RIGHT - LEFT) * seconds(at) / seconds(last.at).max(1.0));
     let path = |value: fn(&Point) -> f64| {
-        Vec::from_iter(points.iter().map(|point| format!("{},{}", x(point.at), scale.y(value(point)))))
+        Vec::from_iter(
+            points.iter().map(|point| format!("{},{}", x(point.at), scale.y(value(point)))),
+        )
     };
-    let outline =
-        Vec::from_iter(path(|point| point.high).into_iter().chain(path(|point| point.low).into_iter().rev()));
+    let outline = Vec::from_iter(
+        path(|point| point.high).into_iter().chain(path(|point| point.low).into_iter().rev()),
+    );
     let dates = std::iter::successors(Some(clock.date(first.at)), |date| date.tomorrow().ok());
-    let noons = dates.map_while(|date| Some((date, clock.zone.to_timestamp(date.at(12, 0, 0, 0)).ok()?)));
+    let noons =
+        dates.map_while(|date| Some((date, clock.zone.to_timestamp(date.at(12, 0, 0, 0)).ok()?)));
     let noons = Vec::from_iter(
         noons.skip_while(|(_, noon)| *noon < first.at).take_while(|(_, noon)| *noon <= last.at),
     );

@@ -69,15 +69,21 @@ pub async fn page(visit: Visit, Query(question): Query<Question>) -> Response {
     };
     if question.product.is_none() && question.category.is_empty() {
         let hint = match has_watched(&visit) {
-            true => "Choose a product or a category, or leave both blank for the products that you watch.",
-            false => "Choose what to check, and the shelves that will be empty soonest are listed here.",
+            true => {
+                "Choose a product or a category, or leave both blank for the products that you watch."
+            }
+            false => {
+                "Choose what to check, and the shelves that will be empty soonest are listed here."
+            }
         };
         return visit.show_under(Tab::Risks, "Risks", top, Ok(empty(hint)));
     }
     let content = scan(&visit, &question).await.map(|scan| findings(&visit, &question, &scan));
     let mut response = visit.show_under(Tab::Risks, "Risks", top, content);
     // Going back from a chart may then show the same list, without another scan.
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
     response
 }
 
@@ -107,7 +113,8 @@ fn request(visit: &Visit, question: &Question) -> Result<ScanRequest> {
     if skus.is_empty() && category.is_none() && !has_watched(visit) {
         return Err(Error::invalid("Choose what to check first."));
     }
-    let (stores, cursor) = (Vec::from_iter(fields::store(&question.store)?), Some(question.cursor.clone()));
+    let (stores, cursor) =
+        (Vec::from_iter(fields::store(&question.store)?), Some(question.cursor.clone()));
     Ok(ScanRequest {
         skus,
         category,
@@ -122,11 +129,12 @@ async fn scan(visit: &Visit, question: &Question) -> Result<Scan> {
     let request = request(visit, question)?;
     let call = visit.service.call(Arc::clone(&visit.access.viewer), "find_stockout_risks");
     let _stops_if_the_browser_leaves = call.cancel.clone().drop_guard();
-    let scan = visit.service.perform(call, Intent::to("look for empty shelves"), async |service, call| {
-        let scan = service.scan(&call, request).await?;
-        service.record(&call, scan.account.clone()).await;
-        Ok(scan)
-    });
+    let scan =
+        visit.service.perform(call, Intent::to("look for empty shelves"), async |service, call| {
+            let scan = service.scan(&call, request).await?;
+            service.record(&call, scan.account.clone()).await;
+            Ok(scan)
+        });
     scan.await
 }
 
@@ -134,7 +142,8 @@ fn findings(visit: &Visit, question: &Question, scan: &Scan) -> Markup {
     let found = scan.at_risk.len() + scan.omitted;
     let one_product =
         scan.at_risk.windows(2).all(|pair| matches!(pair, [a, b] if a.shelf.sku == b.shelf.sku));
-    let columns = ["Shelf", "Empty", "Chance today", "Stock", "Sold in 24 h", "On order", "Suggested"];
+    let columns =
+        ["Shelf", "Empty", "Chance today", "Stock", "Sold in 24 h", "On order", "Suggested"];
     html! {
         @if scan.checked > 0 {
             h2 { (found) " of " (shelves(scan.checked)) " checked " (if found == 1 { "is" } else { "are" }) " at risk" }
@@ -167,9 +176,15 @@ fn findings(visit: &Visit, question: &Question, scan: &Scan) -> Markup {
 
 fn row(clock: &Clock, line: &Risky, one_product: bool) -> [Markup; 7] {
     let Risky { shelf, figures, forecast, .. } = line;
-    let chart = link("/risks/shelf", &[("store", shelf.store_id.as_str()), ("product", shelf.sku.as_str())]);
-    let (first, second) =
-        if one_product { (shelf.store(), shelf.product()) } else { (shelf.product(), shelf.store()) };
+    let chart = link(
+        "/risks/shelf",
+        &[("store", shelf.store_id.as_str()), ("product", shelf.sku.as_str())],
+    );
+    let (first, second) = if one_product {
+        (shelf.store(), shelf.product())
+    } else {
+        (shelf.product(), shelf.store())
+    };
     let title = html! {
         a href=(chart) { strong { (first) } " " small { (second) } }
         @if let Some(transfer) = &line.transfer {
@@ -198,7 +213,9 @@ fn row(clock: &Clock, line: &Risky, one_product: bool) -> [Markup; 7] {
 fn runs_out(clock: &Clock, on_hand: Units, forecast: &Forecast) -> Markup {
     match forecast.expected_empty_at.as_ref().and_then(|at| at.parse::<Timestamp>().ok()) {
         _ if on_hand <= Units::ZERO => badge(Tone::Bad, "Already"),
-        Some(at) if clock.date(at) == clock.date(clock.now) => badge(Tone::Warn, &capital(&clock.when(at))),
+        Some(at) if clock.date(at) == clock.date(clock.now) => {
+            badge(Tone::Warn, &capital(&clock.when(at)))
+        }
         Some(at) if clock.date(at).yesterday().ok() == Some(clock.date(clock.now)) => {
             html! { (capital(&clock.when(at))) }
         }
@@ -209,7 +226,8 @@ fn runs_out(clock: &Clock, on_hand: Units, forecast: &Forecast) -> Markup {
 }
 
 fn unchecked(Gap { error, stores, positions }: &Gap) -> Markup {
-    let named = Vec::from_iter(stores.iter().take(MOST_STORES_NAMED).map(|id| id.as_str())).join(", ");
+    let named =
+        Vec::from_iter(stores.iter().take(MOST_STORES_NAMED).map(|id| id.as_str())).join(", ");
     html! {
         li {
             p { strong { (shelves(*positions)) " at " (counted(stores.len(), "store")) } " (" (named) @if stores.len() > MOST_STORES_NAMED { ", …" } ")" }

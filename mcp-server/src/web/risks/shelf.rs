@@ -46,12 +46,16 @@ pub async fn page(visit: Visit, Query(which): Query<Which>) -> Response {
 }
 
 async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
-    let (Some(store), Ok(sku)) = (fields::store(&which.store)?, which.product.parse::<Sku>()) else {
+    let (Some(store), Ok(sku)) = (fields::store(&which.store)?, which.product.parse::<Sku>())
+    else {
         return Err(Error::invalid("This address does not name a store and a product."));
     };
     let call = visit.service.call(Arc::clone(&visit.access.viewer), "view_shelf");
-    let intent =
-        Intent { store_id: Some(store.clone()), sku: Some(sku.clone()), ..Intent::to("check the stock") };
+    let intent = Intent {
+        store_id: Some(store.clone()),
+        sku: Some(sku.clone()),
+        ..Intent::to("check the stock")
+    };
     visit
         .service
         .perform(call, intent, async move |service, call| service.stock(&call, &store, &sku).await)
@@ -60,11 +64,16 @@ async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
 
 fn content(visit: &Visit, stock: &Stock) -> Markup {
     let Stock { reading, outlook, warnings, .. } = stock;
-    let mut days =
-        reading.history.as_ref().map(|history| history.known_days(&reading.zone)).unwrap_or_default();
+    let mut days = reading
+        .history
+        .as_ref()
+        .map(|history| history.known_days(&reading.zone))
+        .unwrap_or_default();
     days.drain(..days.len().saturating_sub(DAYS_OF_SALES));
-    let activity =
-        link("/activity", &[("store", reading.store.id.as_str()), ("product", reading.sku.as_str())]);
+    let activity = link(
+        "/activity",
+        &[("store", reading.store.id.as_str()), ("product", reading.sku.as_str())],
+    );
     html! {
         p.lead { (outlook.forecast.explanation) }
         @for warning in warnings { (notice(Tone::Warn, warning)) }

@@ -35,7 +35,9 @@ pub struct Grant {
     stores: Option<BTreeSet<StoreId>>,
 }
 
-fn store_ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BTreeSet<StoreId>>, D::Error> {
+fn store_ids<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<BTreeSet<StoreId>>, D::Error> {
     let id = |value: toml::Value| {
         let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
         text.parse().map_err(|rule| de::Error::custom(format!("a store's id {rule}")))
@@ -45,7 +47,10 @@ fn store_ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BTreeS
 
 impl Grant {
     pub fn check(&self) -> anyhow::Result<()> {
-        ensure!(!self.people.is_empty() || !self.groups.is_empty(), "it names no people and no groups");
+        ensure!(
+            !self.people.is_empty() || !self.groups.is_empty(),
+            "it names no people and no groups"
+        );
         ensure!(!self.scopes.is_empty(), "it has no scopes");
         ensure!(
             !self.scopes.contains(&Scope::OrdersWrite),
@@ -59,11 +64,14 @@ impl Grant {
     }
 
     fn covers(&self, person: &Person) -> bool {
-        let has_email =
-            |name: &str| person.verified_email.as_ref().is_some_and(|email| email.eq_ignore_ascii_case(name));
-        let is_named =
-            |name: &String| if name.contains('@') { has_email(name) } else { *name == person.subject };
-        self.people.iter().any(is_named) || self.groups.iter().any(|group| person.groups.contains(group))
+        let has_email = |name: &str| {
+            person.verified_email.as_ref().is_some_and(|email| email.eq_ignore_ascii_case(name))
+        };
+        let is_named = |name: &String| {
+            if name.contains('@') { has_email(name) } else { *name == person.subject }
+        };
+        self.people.iter().any(is_named)
+            || self.groups.iter().any(|group| person.groups.contains(group))
     }
 }
 
@@ -79,15 +87,19 @@ pub struct Access {
 
 impl Access {
     pub fn full(person: &Person) -> Self {
-        let caller = Arc::new(Caller::person(&person.name, [Scope::AuditRead, Scope::OrdersApprove], None));
+        let caller =
+            Arc::new(Caller::person(&person.name, [Scope::AuditRead, Scope::OrdersApprove], None));
         Self { viewer: Arc::clone(&caller), reader: Arc::clone(&caller), approver: caller }
     }
 
     pub fn granted(person: &Person, grants: &[Grant]) -> Option<Self> {
         let theirs = Vec::from_iter(grants.iter().filter(|grant| grant.covers(person)));
         let caller = |scope: Scope| {
-            let giving =
-                || theirs.iter().filter(|grant| scope == Scope::StockRead || grant.scopes.contains(&scope));
+            let giving = || {
+                theirs
+                    .iter()
+                    .filter(|grant| scope == Scope::StockRead || grant.scopes.contains(&scope))
+            };
             let stores: Option<Vec<_>> = giving().map(|grant| grant.stores.clone()).collect();
             let stores = stores.map(|stores| stores.into_iter().flatten().collect());
             Arc::new(Caller::person(&person.name, giving().next().map(|_| scope), stores))
@@ -118,9 +130,13 @@ mod tests {
 
     #[test]
     fn reading_everywhere_does_not_widen_approving() {
-        let person =
-            Person { subject: "subject-1".into(), groups: vec!["buyers".into()], ..Person::default() };
-        let (access, stores) = (access(person).unwrap(), ["47", "9", "102"].map(|id| id.parse().unwrap()));
+        let person = Person {
+            subject: "subject-1".into(),
+            groups: vec!["buyers".into()],
+            ..Person::default()
+        };
+        let (access, stores) =
+            (access(person).unwrap(), ["47", "9", "102"].map(|id| id.parse().unwrap()));
         assert_eq!(stores.each_ref().map(|store| access.may_decide(store)), [true, true, false]);
         assert!(access.reader.has(Scope::AuditRead) && access.reader.stores().is_none());
     }
@@ -129,7 +145,8 @@ mod tests {
     fn an_email_address_counts_only_if_it_is_verified() {
         let email = String::from("buyer@korral.example");
         assert!(
-            access(Person { name: email.clone(), subject: email.clone(), ..Person::default() }).is_none()
+            access(Person { name: email.clone(), subject: email.clone(), ..Person::default() })
+                .is_none()
         );
         let access = access(Person { verified_email: Some(email), ..Person::default() }).unwrap();
         assert!(access.approver.has(Scope::OrdersApprove) && !access.reader.has(Scope::AuditRead));

@@ -39,7 +39,8 @@ const TIME_TO_SIGN_IN: Duration = Duration::from_mins(15);
 /// In practice it ends with the process, whose key it is sealed with.
 const LOCAL_SESSION: Duration = Duration::from_hours(30 * 24);
 /// A server never sees the `#reference` of a link, and a provider's form loses it. Without this, only that is lost.
-const KEEP_FRAGMENT: &str = "location.replace(document.links[0].href+encodeURIComponent(location.hash))";
+const KEEP_FRAGMENT: &str =
+    "location.replace(document.links[0].href+encodeURIComponent(location.hash))";
 
 pub enum Door {
     Provider(Box<Provider>),
@@ -102,17 +103,27 @@ pub fn ask(door: &Door, request: &Parts) -> Response {
         return use_the_link();
     }
     if request.method == Method::POST {
-        return try_again(StatusCode::UNAUTHORIZED, "Your sign-in has ended", "Nothing was changed.");
+        return try_again(
+            StatusCode::UNAUTHORIZED,
+            "Your sign-in has ended",
+            "Nothing was changed.",
+        );
     }
-    let start = link("/sign-in", &[("next", request.uri.path_and_query().map_or("/", |path| path.as_str()))]);
+    let start = link(
+        "/sign-in",
+        &[("next", request.uri.path_and_query().map_or("/", |path| path.as_str()))],
+    );
     if request.headers.get("sec-fetch-mode").is_none_or(|mode| mode != "navigate") {
         return Redirect::to(&start).into_response();
     }
     // A page, because `form-action` forbids a filter form to be redirected on to the provider.
     let head = html! { noscript { meta http-equiv="refresh" content={ "0; url=" (start) }; } };
-    let text = html! { p { a.button href=(start) { "Sign in" } } script { (PreEscaped(KEEP_FRAGMENT)) } };
-    let policy =
-        format!("{POLICY}; script-src 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(KEEP_FRAGMENT)));
+    let text =
+        html! { p { a.button href=(start) { "Sign in" } } script { (PreEscaped(KEEP_FRAGMENT)) } };
+    let policy = format!(
+        "{POLICY}; script-src 'sha256-{}'",
+        BASE64_STANDARD.encode(Sha256::digest(KEEP_FRAGMENT))
+    );
     let page = doorstep_with_head(StatusCode::UNAUTHORIZED, "Taking you to sign in", head, text);
     ([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response()
 }
@@ -129,7 +140,9 @@ pub async fn begin(
         {
             Session::start(jar, door.person.clone(), LOCAL_SESSION, "/")
         }
-        Door::Local(_) if jar.get::<Session>(Session::COOKIE).is_some() => Redirect::to("/").into_response(),
+        Door::Local(_) if jar.get::<Session>(Session::COOKIE).is_some() => {
+            Redirect::to("/").into_response()
+        }
         Door::Local(_) => use_the_link(),
         Door::Provider(provider) => match provider.begin().await {
             Ok((url, state, attempt)) => {
@@ -157,12 +170,16 @@ pub async fn finish(
     let refusal = match given.error.as_str() {
         "" => match provider.finish(given.code, attempt).await {
             Ok(person) if site.door.access(&person).is_none() => no_access(&person),
-            Ok(person) => return Session::start(jar, person, provider.settings.session_life(), &next),
+            Ok(person) => {
+                return Session::start(jar, person, provider.settings.session_life(), &next);
+            }
             Err(error) => failed(&error),
         },
-        "access_denied" => {
-            try_again(StatusCode::FORBIDDEN, "You are not signed in", "It was cancelled or refused.")
-        }
+        "access_denied" => try_again(
+            StatusCode::FORBIDDEN,
+            "You are not signed in",
+            "It was cancelled or refused.",
+        ),
         error => failed(&anyhow::anyhow!("the provider answered {}", plain(error, 100))),
     };
     (jar.cookies, refusal).into_response()
@@ -170,7 +187,9 @@ pub async fn finish(
 
 pub async fn sign_out(Posted(visit, _): Posted) -> Response {
     let page = match visit.site.door {
-        Door::Provider(_) => try_again(StatusCode::OK, "You have signed out", "You can close this tab."),
+        Door::Provider(_) => {
+            try_again(StatusCode::OK, "You have signed out", "You can close this tab.")
+        }
         Door::Local(_) => doorstep(StatusCode::OK, "You have signed out", new_link_advice()),
     };
     (visit.jar.without(Session::COOKIE).cookies, page).into_response()
@@ -183,11 +202,21 @@ pub fn no_access(person: &Person) -> Response {
 
 /// A site that points its own name at 127.0.0.1 still sends that name.
 pub async fn only_loopback_hosts(request: Request, next: Next) -> Response {
-    let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    if host.and_then(|host| format!("http://{host}").parse().ok()).is_some_and(|url| is_loopback(&url)) {
+    let host = request
+        .headers()
+        .get(header::HOST)
+        .and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    if host
+        .and_then(|host| format!("http://{host}").parse().ok())
+        .is_some_and(|url| is_loopback(&url))
+    {
         return next.run(request).await;
     }
-    doorstep(StatusCode::FORBIDDEN, "Wrong address", html! { p { "These pages answer only at 127.0.0.1." } })
+    doorstep(
+        StatusCode::FORBIDDEN,
+        "Wrong address",
+        html! { p { "These pages answer only at 127.0.0.1." } },
+    )
 }
 
 /// Compares hashes, so that the time taken says nothing about the secret.
@@ -202,18 +231,24 @@ fn attempt_cookie(state: &str) -> String {
 
 /// Anything but a path on this site becomes the first page.
 fn own_page(next: &str) -> &str {
-    let is_plain = next.len() <= 1500 && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    let is_plain =
+        next.len() <= 1500 && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
     if is_plain && next.starts_with('/') && !next.starts_with("//") { next } else { "/" }
 }
 
 fn failed(error: &anyhow::Error) -> Response {
     tracing::error!(event = "sign_in_failed", "A sign-in could not be completed: {error:#}");
-    let advice = "The sign-in service did not answer as it should. If this goes on, tell Korral IT.";
+    let advice =
+        "The sign-in service did not answer as it should. If this goes on, tell Korral IT.";
     try_again(StatusCode::BAD_GATEWAY, "Sign-in did not work", advice)
 }
 
 fn try_again(status: StatusCode, title: &str, text: &str) -> Response {
-    doorstep(status, title, html! { p { (text) } p { a.button href="/sign-in" { "Sign in again" } } })
+    doorstep(
+        status,
+        title,
+        html! { p { (text) } p { a.button href="/sign-in" { "Sign in again" } } },
+    )
 }
 
 fn use_the_link() -> Response {
@@ -231,8 +266,13 @@ mod tests {
     #[test]
     fn a_sign_in_leads_back_only_to_our_own_pages() {
         assert_eq!(own_page("/approvals?plan=KR-1#KR-2"), "/approvals?plan=KR-1#KR-2");
-        for next in ["", "//other.example", "/\\other.example", "/\t/other.example", "https://other.example"]
-        {
+        for next in [
+            "",
+            "//other.example",
+            "/\\other.example",
+            "/\t/other.example",
+            "https://other.example",
+        ] {
             assert_eq!(own_page(next), "/", "{next}");
         }
     }

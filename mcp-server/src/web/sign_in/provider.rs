@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use moka::future::Cache;
 use openidconnect::{
-    AdditionalClaims, AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
-    EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken, IssuerUrl, Nonce,
-    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
-    UserInfoClaims,
+    AdditionalClaims, AsyncHttpClient, AuthType, AuthorizationCode, ClientId, ClientSecret,
+    CsrfToken, EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdToken,
+    IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope,
+    TokenResponse, UserInfoClaims,
     core::{
         CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
         CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
@@ -33,8 +33,12 @@ type Client = CoreClient<
     EndpointMaybeSet,
     EndpointMaybeSet,
 >;
-type Token =
-    IdToken<OtherClaims, CoreGenderClaim, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm>;
+type Token = IdToken<
+    OtherClaims,
+    CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJwsSigningAlgorithm,
+>;
 
 /// The groups are among these, under a name that each provider chooses.
 #[derive(Debug, Serialize, Deserialize)]
@@ -74,8 +78,10 @@ impl Provider {
             callback.url().path() == "/sign-in/callback",
             "the pages need a STORELINK_PUBLIC_URL with no path"
         );
-        let cookies = Cookies::from_secret(&settings.session_secret()?, callback.url().scheme() == "https")?;
-        let mut http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let cookies =
+            Cookies::from_secret(&settings.session_secret()?, callback.url().scheme() == "https")?;
+        let mut http =
+            reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
         if issuer.url().scheme() == "http" {
             http = http.tls_certs_only([]);
         }
@@ -106,13 +112,20 @@ impl Provider {
         Ok((url, state.into_secret(), Attempt { nonce, verifier }))
     }
 
-    pub async fn finish(&self, code: String, Attempt { nonce, verifier }: Attempt) -> anyhow::Result<Person> {
+    pub async fn finish(
+        &self,
+        code: String,
+        Attempt { nonce, verifier }: Attempt,
+    ) -> anyhow::Result<Person> {
         let client = self.client().await?;
-        let exchange = client.exchange_code(AuthorizationCode::new(code))?.set_pkce_verifier(verifier);
+        let exchange =
+            client.exchange_code(AuthorizationCode::new(code))?.set_pkce_verifier(verifier);
         let tokens = exchange.request_async(&self.http).await.context("exchanging the code")?;
-        let token: Token = tokens.id_token().context("the provider gave no ID token")?.to_string().parse()?;
-        let verified =
-            token.into_claims(&client.id_token_verifier(), &nonce).context("checking the ID token")?;
+        let token: Token =
+            tokens.id_token().context("the provider gave no ID token")?.to_string().parse()?;
+        let verified = token
+            .into_claims(&client.id_token_verifier(), &nonce)
+            .context("checking the ID token")?;
         let mut sources = vec![serde_json::to_value(&verified)?];
 
         // A provider may keep the email address and the groups out of the token, for its user info endpoint.
@@ -131,13 +144,15 @@ impl Provider {
 
     fn person(&self, subject: String, sources: &[Value]) -> Person {
         let claim = |name: &str| sources.iter().find_map(|claims| claims.get(name));
-        let vouching =
-            sources.iter().filter(|claims| claims.get("email_verified") == Some(&Value::Bool(true)));
+        let vouching = sources
+            .iter()
+            .filter(|claims| claims.get("email_verified") == Some(&Value::Bool(true)));
         let verified_email =
             vouching.filter_map(|claims| claims.get("email")?.as_str()).next().map(String::from);
         // People can choose their own display name, so the trail never has it alone.
-        let display_name =
-            claim("name").and_then(Value::as_str).map(|name| format!("{} ({subject})", plain(name, 80)));
+        let display_name = claim("name")
+            .and_then(Value::as_str)
+            .map(|name| format!("{} ({subject})", plain(name, 80)));
         let is_member = |group: &&String| match claim(&self.settings.groups_claim) {
             Some(Value::Array(groups)) => groups.iter().any(|theirs| theirs == *group),
             only => only.is_some_and(|theirs| theirs == *group),
@@ -160,13 +175,18 @@ impl Provider {
 
     async fn client(&self) -> anyhow::Result<Client> {
         let discover = async {
-            let metadata = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.http).await?;
+            let metadata =
+                CoreProviderMetadata::discover_async(self.issuer.clone(), &self.http).await?;
             let methods = metadata.token_endpoint_auth_methods_supported();
-            let takes_basic =
-                methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
+            let takes_basic = methods
+                .is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
             let id = ClientId::new(self.settings.client_id.clone());
             let client = CoreClient::from_provider_metadata(metadata, id, self.secret.clone())
-                .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody });
+                .set_auth_type(if takes_basic {
+                    AuthType::BasicAuth
+                } else {
+                    AuthType::RequestBody
+                });
             anyhow::Ok(client.set_redirect_uri(self.callback.clone()))
         };
         let client = self.discovered.try_get_with((), discover).await;
@@ -184,7 +204,8 @@ impl<'c> AsyncHttpClient<'c> for Http {
         Box::pin(async move {
             let reply = self.0.execute(request.try_into()?).await?;
             let mut response = HttpResponse::default();
-            (*response.status_mut(), *response.headers_mut()) = (reply.status(), reply.headers().clone());
+            (*response.status_mut(), *response.headers_mut()) =
+                (reply.status(), reply.headers().clone());
             *response.body_mut() = reply.bytes().await?.into();
             Ok(response)
         })

@@ -41,7 +41,9 @@ fn groups() -> String {
 impl SignIn {
     /// Makes its paths relative to the config file's folder.
     pub fn anchor(&mut self, folder: &Path) {
-        for path in [&mut self.client_secret_file, &mut self.session_secret_file].into_iter().flatten() {
+        for path in
+            [&mut self.client_secret_file, &mut self.session_secret_file].into_iter().flatten()
+        {
             *path = folder.join(&path);
         }
     }
@@ -80,9 +82,10 @@ fn secret(
 ) -> anyhow::Result<Option<String>> {
     let secret = match (std::env::var(variable).ok().filter(|value| !value.is_empty()), file) {
         (Some(value), _) => Some(value),
-        (None, Some(path)) => {
-            Some(std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?)
-        }
+        (None, Some(path)) => Some(
+            std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?,
+        ),
         (None, None) => written.as_ref().map(|secret| secret.expose_secret().to_owned()),
     };
     Ok(secret.map(|secret| secret.trim().to_owned()))

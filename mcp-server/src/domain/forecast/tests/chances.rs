@@ -46,8 +46,9 @@ fn on_the_night_the_clocks_change_times_follow_the_store_and_a_day_of_lead_time_
 
 #[test]
 fn weighed_goods_are_forecast_in_fractions() {
-    let chance =
-        |kilos| Shelf::with(kilos).selling(|_, _| 0.03).outlook().forecast.chance_empty_today.unwrap();
+    let chance = |kilos| {
+        Shelf::with(kilos).selling(|_, _| 0.03).outlook().forecast.chance_empty_today.unwrap()
+    };
     assert!(chance(0.1) > 0.9 && chance(0.6) < 0.05);
     assert_near(chance(0.27), 0.5, 0.1);
 }
@@ -71,7 +72,8 @@ fn a_promotion_is_followed_within_days_and_one_freak_sale_is_not() {
 
 #[test]
 fn too_little_history_gives_no_chances_and_says_so() {
-    let forecast = Shelf::with(3.0).selling(|days_ago, _| f64::from(days_ago <= 2)).outlook().forecast;
+    let forecast =
+        Shelf::with(3.0).selling(|days_ago, _| f64::from(days_ago <= 2)).outlook().forecast;
     assert_says(&forecast.explanation, "too little history");
     let json = serde_json::to_value(forecast).unwrap();
     for field in ["chance_empty_today", "expected_empty_at", "chance_empty_before_delivery"] {
@@ -84,7 +86,10 @@ fn an_empty_shelf_is_certain_even_without_history() {
     let mut shelf = Shelf::with(0.0);
     shelf.has_history = false;
     let outlook = shelf.outlook();
-    assert_eq!((outlook.forecast.chance_empty_today, outlook.empty_at), (Some(1.0), Some(shelf.now)));
+    assert_eq!(
+        (outlook.forecast.chance_empty_today, outlook.empty_at),
+        (Some(1.0), Some(shelf.now))
+    );
     assert_eq!(shelf.ask(projection), None);
 }
 
@@ -117,7 +122,8 @@ fn absurd_figures_give_sane_answers() {
         shelf.terms.case_pack = random.choice([0, 1, u32::MAX]);
         shelf.terms.shelf_life_days = random.choice([0, 1, u32::MAX]);
         let (outlook, chart) = (shelf.outlook(), shelf.ask(projection));
-        let chances = [outlook.forecast.chance_empty_today, outlook.forecast.chance_empty_before_delivery];
+        let chances =
+            [outlook.forecast.chance_empty_today, outlook.forecast.chance_empty_before_delivery];
         assert!(chances.iter().flatten().all(|chance| (0.0..=1.0).contains(chance)));
         let all = format!("{outlook:?} {chart:?}");
         assert!(!all.contains("NaN") && !all.contains("inf"), "{all}");

@@ -18,7 +18,8 @@ fn an_update_gives_what_a_fresh_fetch_would() {
 #[test]
 fn a_gap_between_fetches_is_not_taken_for_days_without_sales() {
     let shelf = Shelf::with(5.0);
-    let cached = HourlySales::from_sales(shelf.now - hours(600.0), shelf.now - hours(300.0), &shelf.sales);
+    let cached =
+        HourlySales::from_sales(shelf.now - hours(600.0), shelf.now - hours(300.0), &shelf.sales);
     let since = shelf.now - hours(24.0);
     assert_eq!(cached.updated(since, shelf.now, &shelf.sales).since(), since);
 }
@@ -26,7 +27,9 @@ fn a_gap_between_fetches_is_not_taken_for_days_without_sales() {
 #[test]
 fn daily_totals_are_net_and_list_blank_days() {
     let mut shelf = Shelf::with(5.0).selling(|_, _| 0.0);
-    for (hours_ago, amount) in [(72.0, 0.1), (71.0, 0.2), (48.0, 500.0), (47.0, 500.0), (1.0, -1000.0)] {
+    for (hours_ago, amount) in
+        [(72.0, 0.1), (71.0, 0.2), (48.0, 500.0), (47.0, 500.0), (1.0, -1000.0)]
+    {
         shelf.sell(hours_ago, amount);
     }
     let days = shelf.history().daily(&shelf.zone);
@@ -45,8 +48,8 @@ fn history_cut_short_is_not_zero_demand() {
 
 #[test]
 fn a_slow_sellers_blank_days_are_real() {
-    let shelf =
-        Shelf::with(2.0).selling(|days_ago, hour| f64::from([3, 9, 16].contains(&days_ago) && hour == 12));
+    let shelf = Shelf::with(2.0)
+        .selling(|days_ago, hour| f64::from([3, 9, 16].contains(&days_ago) && hour == 12));
     assert_near(shelf.expected(28.0 * 24.0), 3.3, 0.8);
     assert_eq!(shelf.outlook().warnings, [] as [&str; 0]);
     assert!(shelf.outlook().forecast.chance_empty_today.unwrap() < 0.05);
@@ -55,8 +58,9 @@ fn a_slow_sellers_blank_days_are_real() {
 #[test]
 fn history_that_lacks_the_last_days_known_sales_is_not_zero_demand() {
     let shelf = Shelf::with(4.0).selling(|days_ago, _| f64::from(days_ago > 10));
-    let outlook = shelf
-        .ask(|position, planning| assess(&Position { sold_last_24h: units(10.0), ..*position }, planning));
+    let outlook = shelf.ask(|position, planning| {
+        assess(&Position { sold_last_24h: units(10.0), ..*position }, planning)
+    });
     assert_says(&outlook.working, "Expect 30 sold");
     assert_eq!(outlook.warnings, [] as [&str; 0]);
 }

@@ -80,7 +80,8 @@ impl Shelf {
 
     fn ask<T>(&self, question: fn(&Position, &Planning) -> T) -> T {
         let history = self.history();
-        let last_day = self.sales.iter().filter(|sale| (self.now - hours(24.0)..self.now).contains(&sale.at));
+        let last_day =
+            self.sales.iter().filter(|sale| (self.now - hours(24.0)..self.now).contains(&sale.at));
         let position = Position {
             now: self.now,
             zone: &self.zone,
@@ -105,7 +106,9 @@ impl Shelf {
 
     /// Expected sales over the next so many hours.
     fn expected(&self, within_hours: f64) -> f64 {
-        Model::fit(&self.history(), &self.zone).demand(self.now, self.now + hours(within_hours)).mean()
+        Model::fit(&self.history(), &self.zone)
+            .demand(self.now, self.now + hours(within_hours))
+            .mean()
     }
 }
 

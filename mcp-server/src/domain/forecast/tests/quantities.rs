@@ -106,7 +106,10 @@ fn without_a_lead_time_or_the_open_orders_the_suggestion_is_unknown() {
     shelves[2].terms.lead_time_days = Some(f64::NAN);
     shelves[3].incoming = None;
     for outlook in shelves.map(|shelf| shelf.outlook()) {
-        assert_eq!((outlook.suggested_quantity, outlook.forecast.chance_empty_before_delivery), (None, None));
+        assert_eq!(
+            (outlook.suggested_quantity, outlook.forecast.chance_empty_before_delivery),
+            (None, None)
+        );
         assert_eq!((outlook.forecast.chance_empty_today, outlook.can_spare), (Some(0.0), 0));
         assert_says(&outlook.working, "No quantity can be suggested");
     }
@@ -131,7 +134,8 @@ fn once_the_suggestion_is_ordered_nothing_more_is_suggested() {
         let mut shelf = Shelf::with(f64::from(random.u32(0..12)) * size);
         let busy = random.f64();
         for sale in &mut shelf.sales {
-            sale.quantity = units(if random.f64() < busy { size * f64::from(random.u32(1..4)) } else { 0.0 });
+            sale.quantity =
+                units(if random.f64() < busy { size * f64::from(random.u32(1..4)) } else { 0.0 });
         }
         shelf.has_history = random.u8(..8) > 0;
         shelf.planning.review_period_days = random.choice([0.0, 1.0, 7.0]).unwrap();

@@ -47,8 +47,12 @@ fn a_spike_is_named_and_explains_the_rules_alarm() {
 
 #[test]
 fn a_disagreement_with_the_rule_says_why() {
-    assert_says(&warnings(&Shelf::at("2026-06-17T15:30:00Z", "Europe/Prague", 4.0)), "before closing");
-    let market_day = Shelf::with(15.0).selling(|days_ago, _| if days_ago % 7 == 0 { 4.0 } else { 1.0 });
+    assert_says(
+        &warnings(&Shelf::at("2026-06-17T15:30:00Z", "Europe/Prague", 4.0)),
+        "before closing",
+    );
+    let market_day =
+        Shelf::with(15.0).selling(|days_ago, _| if days_ago % 7 == 0 { 4.0 } else { 1.0 });
     assert_says(&warnings(&market_day), "The 24-hour rule says low");
     assert_says(&warnings(&market_day), "against 13 in the last 24 hours");
 }
