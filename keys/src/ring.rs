@@ -128,7 +128,8 @@ impl KeyRing {
         if self.state().read_at >= since {
             return;
         }
-        let (read_at, source) = (Instant::now(), Arc::clone(&self.source));
+        let read_at = Instant::now();
+        let source = Arc::clone(&self.source);
         let read =
             tokio::time::timeout(READ_TIMEOUT, tokio::task::spawn_blocking(move || source.read()))
                 .await;
@@ -199,13 +200,15 @@ impl State {
                 "The store keys are unchanged"
             );
         }
-        (self.read_at, self.problem) = (read_at, None);
+        self.read_at = read_at;
+        self.problem = None;
     }
 
     fn keep(&mut self, problem: SourceError, read_at: Instant) {
         if self.problem.as_ref() != Some(&problem) {
             tracing::warn!(event = "keys_unreadable", "The last good keys stay in use: {problem}");
         }
-        (self.read_at, self.problem) = (read_at, Some(problem));
+        self.read_at = read_at;
+        self.problem = Some(problem);
     }
 }

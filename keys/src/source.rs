@@ -39,7 +39,8 @@ fn parse(text: &str) -> Result<Keys, String> {
     }
     let entries: Map<String, Value> = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| {
-            let (line, column) = (error.line(), error.column());
+            let line = error.line();
+            let column = error.column();
             format!(
                 r#"is not one JSON object like {{"47": "key"}}: see line {line}, column {column}"#
             )

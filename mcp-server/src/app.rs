@@ -30,16 +30,19 @@ pub struct App {
 
 impl App {
     pub fn new(config: Config) -> anyhow::Result<Self> {
-        let (storelink, assortment) = (storelink(&config)?, assortment(&config)?);
+        let storelink = storelink(&config)?;
+        let assortment = assortment(&config)?;
         Self::with(config, storelink, assortment)
     }
 
     /// Against a mock StoreLink in this process, with a temporary ledger unless one is set.
     pub async fn with_mock(mut config: Config) -> anyhow::Result<Self> {
-        let (mock, folder) = (MockStoreLink::start().await?, tempfile::tempdir()?);
+        let mock = MockStoreLink::start().await?;
+        let folder = tempfile::tempdir()?;
         let keys_file = folder.path().join("keys.json");
         mock.write_keys_file(&keys_file)?;
-        (config.url, config.keys_file) = (Some(mock.url().parse()?), Some(keys_file));
+        config.url = Some(mock.url().parse()?);
+        config.keys_file = Some(keys_file);
         (config.proxy, config.fields) = Default::default();
         if let Some(ledger) = &config.database {
             tracing::warn!(
@@ -193,7 +196,8 @@ pub fn start_span_export(config: &Config) -> anyhow::Result<()> {
 }
 
 fn identity() -> Identity {
-    let (name, version) = (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
+    let name = env!("CARGO_PKG_NAME");
+    let version = env!("CARGO_PKG_VERSION");
     Identity { name, version, project: std::env::var("GOOGLE_CLOUD_PROJECT").ok() }
 }
 
@@ -205,8 +209,8 @@ pub fn shutdown_signal() -> anyhow::Result<impl Future<Output = ()> + use<>> {
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
     };
     #[cfg(windows)]
-    let (mut terminate, mut interrupt) =
-        (tokio::signal::windows::ctrl_close()?, tokio::signal::windows::ctrl_c()?);
+    let mut terminate = tokio::signal::windows::ctrl_close()?;
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     })

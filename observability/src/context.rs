@@ -46,7 +46,10 @@ fn parse(traceparent: &str) -> Option<(u128, u64, bool)> {
         let part = parts.next().filter(|part| part.len() == digits).filter(lower_hex)?;
         u128::from_str_radix(part, 16).ok()
     };
-    let (version, trace, parent, flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
+    let version = hex(2)?;
+    let trace = hex(32)?;
+    let parent = hex(16)?;
+    let flags = hex(2)?;
     let valid =
         version != 0xff && trace != 0 && parent != 0 && (version > 0 || parts.next().is_none());
     valid.then_some((trace, parent as u64, flags & 1 == 1))

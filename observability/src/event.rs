@@ -7,7 +7,8 @@ use crate::{TECHNICAL_LOGGER, TraceContext};
 /// The span that gives every record within a call its ids. It is at the highest level, so no filter drops it
 /// and keeps its events.
 pub fn call_span(trace: &TraceContext, request_id: Option<&str>, tool: &str, caller: &str) -> Span {
-    let (trace_id, span_id) = (trace.trace_id(), trace.span_id());
+    let trace_id = trace.trace_id();
+    let span_id = trace.span_id();
     tracing::error_span!(target: TECHNICAL_LOGGER, "call", trace_id, span_id, request_id, tool, caller)
 }
 

@@ -60,14 +60,17 @@ pub fn export_span(
     error: Option<&'static str>,
 ) {
     let Some(export) = EXPORT.get().filter(|_| trace.sampled) else { return };
-    let (mut name, mut attributes) = (action.into(), Vec::new());
+    let mut name = action.into();
+    let mut attributes = Vec::new();
     if (export.is_tool)(action) {
         name = format!("tools/call {action}").into();
         attributes.push(KeyValue::new("mcp.method.name", "tools/call"));
         attributes.push(KeyValue::new("gen_ai.tool.name", action));
     }
     attributes.extend(error.map(|code| KeyValue::new("error.type", code)));
-    let (trace_id, span_id, end_time) = (trace.trace.into(), trace.span.into(), SystemTime::now());
+    let trace_id = trace.trace.into();
+    let span_id = trace.span.into();
+    let end_time = SystemTime::now();
     export.batches.on_end(SpanData {
         span_context: SpanContext::new(
             trace_id,

@@ -43,7 +43,8 @@ pub async fn for_a_while(rig: &Rig, server: &Server<'_>, length: Duration) -> (f
 }
 
 async fn keep_busy(rig: &Rig, server: &Server<'_>, go_on: impl Fn(usize) -> bool) -> f64 {
-    let (turn, right) = (Cell::new(0), Cell::new(0.0));
+    let turn = Cell::new(0);
+    let right = Cell::new(0.0);
     let caller = async |_| {
         while go_on(turn.get()) {
             match check_stock(rig, server, rig.shelf(turn.replace(turn.get() + 1))).await {

@@ -24,12 +24,15 @@ pub fn ratio(measure: &str, unit: &str, figure: f64, against: (f64, &str), targe
         Target::AtLeast(least) => format!("at least {least}× | {}", result(ratio >= least)),
         Target::None => " | ".into(),
     };
-    let (figure, other, name) = (rounded(figure), rounded(against.0), against.1);
+    let figure = rounded(figure);
+    let other = rounded(against.0);
+    let name = against.1;
     println!("| {measure} | {figure} {unit} | {other} {unit} ({name}) | {ratio:.3}× | {verdict} |");
 }
 
 pub fn limit(measure: &str, unit: &str, figure: f64, most: f64) {
-    let (shown, result) = (rounded(figure), result(figure <= most));
+    let shown = rounded(figure);
+    let result = result(figure <= most);
     println!("| {measure} | {shown} {unit} | | | at most {most} {unit} | {result} |");
 }
 

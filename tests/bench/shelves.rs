@@ -40,7 +40,8 @@ pub struct Stock {
 /// 360 products from every category, less those not carried. Each keeps the four weeks of sales that the mock
 /// made up for it and sells nothing more, so that the right answer is known throughout the run.
 pub async fn choose(mock: &MockStoreLink, direct: &Direct) -> Result<Vec<Shelf>> {
-    let (mut shelves, now) = (Vec::new(), Timestamp::now());
+    let mut shelves = Vec::new();
+    let now = Timestamp::now();
     for n in 0..360 {
         let store = if n % 4 == 0 { BUSY_STORE.into() } else { (1 + n / 2).to_string() };
         let sku = (8_840_000 + 50 * n).to_string();
@@ -97,7 +98,8 @@ impl Direct {
             self.on_hand(store, sku),
             self.sales(store, sku, Timestamp::now() - DAY)
         )?;
-        let (on_hand, sold) = (on_hand.context("not carried")?, net(&sales));
+        let on_hand = on_hand.context("not carried")?;
+        let sold = net(&sales);
         Ok(Stock {
             on_hand,
             units_sold_last_24h: sold,

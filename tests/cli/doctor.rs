@@ -60,7 +60,8 @@ async fn a_sound_installation_passes_with_every_key_tried_and_nothing_ordered() 
 #[tokio::test]
 async fn a_refused_key_is_named_by_its_store_and_no_key_is_ever_printed() {
     let world = two_stores(World::new().await);
-    let (ours, other) = (world.mock.key("47").unwrap(), world.mock.key("102").unwrap());
+    let ours = world.mock.key("47").unwrap();
+    let other = world.mock.key("102").unwrap();
     world.mock.revoke_key("102");
     world.mock.stub(Stub::on(Match::inventory()).json(json!({"echo": ours, &other: other})));
     world.mock.stub(Stub::on(Match::pos()).body(format!("<html>{other}</html>")));

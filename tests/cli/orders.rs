@@ -35,7 +35,8 @@ async fn an_approval_sends_the_order_once_and_names_who_gave_it(world: World) {
 #[tokio::test]
 async fn one_bad_reference_fails_the_command_but_not_the_other_approvals() {
     let world = World::new().await;
-    let (first, second) = (held(&world, "47").await, held(&world, "102").await);
+    let first = held(&world, "47").await;
+    let second = held(&world, "102").await;
     let refusal = world.run(&["orders", "approve", &first, "KR-TYPO", &second]).await.err();
     assert_says(&refusal, &["KR-TYPO: The gateway has no record", "1 of 3 approvals"]);
     assert_eq!(world.mock.orders().len(), 2);
@@ -64,7 +65,8 @@ async fn a_signal_lets_the_order_in_flight_finish_and_starts_no_other() {
     for signal in ["INT", "TERM"] {
         let mut world = World::new().await;
         world.set("STORELINK_TIMEOUT_MS", 60_000);
-        let (first, second) = (held(&world, "47").await, held(&world, "102").await);
+        let first = held(&world, "47").await;
+        let second = held(&world, "102").await;
         world.mock.stub(Stub::on(Match::place_order()).accept_then_delay(Duration::from_secs(4)));
         let mut command = world.command(&["orders", "approve", &first, &second]);
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

@@ -55,11 +55,13 @@ async fn the_id_in_an_error_leads_to_every_attempt_and_the_root_cause() {
 #[tokio::test]
 async fn every_way_of_handing_over_the_log_gives_the_same_timeline() {
     let (mut world, id) = failed_call().await;
-    let (expected, records) = (world.run(&["trace", &id]).await.ok(), world.trace());
+    let expected = world.run(&["trace", &id]).await.ok();
+    let records = world.trace();
     let entries = records.iter().rev().cloned().map(|mut record| {
         let mut lifted = |name| record.as_object_mut().unwrap().remove(name);
-        let (time, severity, span) =
-            (lifted("time"), lifted("severity"), lifted("logging.googleapis.com/spanId"));
+        let time = lifted("time");
+        let severity = lifted("severity");
+        let span = lifted("logging.googleapis.com/spanId");
         json!({"timestamp": time, "severity": severity, "spanId": span, "jsonPayload": record})
     });
     let entries: Vec<Value> = entries.chain([json!({"textPayload": id})]).collect();
@@ -75,7 +77,8 @@ async fn every_way_of_handing_over_the_log_gives_the_same_timeline() {
     ];
     fs::write(world.path("empty.jsonl"), "").unwrap();
     world.set_path("STORELINK_TRACE_FILE", "empty.jsonl");
-    let (file, prefix) = (world.path("export.json"), id[..12].to_uppercase());
+    let file = world.path("export.json");
+    let prefix = id[..12].to_uppercase();
     for export in exports {
         fs::write(&file, &export).unwrap();
         assert_eq!(world.run(&["trace", &prefix, file.to_str().unwrap()]).await.ok(), expected);

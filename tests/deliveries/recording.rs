@@ -22,7 +22,8 @@ async fn one_document_recorded_by_two_instances_at_once_counts_once(mut world: W
 }
 
 async fn two_documents_at_once_never_fill_an_order_twice(mut world: World) {
-    let (one, other) = (start(&mut world).await, start(&mut world).await);
+    let one = start(&mut world).await;
+    let other = start(&mut world).await;
     order(&one, BUTTER, 10).await;
     let (first, second) =
         tokio::join!(record(&one, "DN-1", butter(6)), record(&other, "DN-2", butter(6)));

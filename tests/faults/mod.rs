@@ -36,16 +36,20 @@ async fn no_order_is_doubled_or_lost_on_postgres() {
 }
 
 async fn run(database: Database) {
-    let (orders, seed, started) =
-        (setting("FAULT_ORDERS", 200), setting("FAULT_SEED", 1), Instant::now());
+    let orders = setting("FAULT_ORDERS", 200);
+    let seed = setting("FAULT_SEED", 1);
+    let started = Instant::now();
     let mock = MockStoreLink::builder().seed(seed).journal_capacity(0).start().await.unwrap();
     let mut world = World::with(mock, database).await;
     world.config("[policy]\napproval = \"never\"");
     world.set("STORELINK_TIMEOUT_MS", 1000).set("STORELINK_LOG", "error");
     break_storelink(&world);
 
-    let (fleet, mut dice) = (Fleet::start(&world).await, Rng::with_seed(seed));
-    let (mut asked, mut heard, mut wanted) = (Vec::new(), Vec::new(), orders as usize);
+    let fleet = Fleet::start(&world).await;
+    let mut dice = Rng::with_seed(seed);
+    let mut asked = Vec::new();
+    let mut heard = Vec::new();
+    let mut wanted = orders as usize;
     loop {
         let jobs = Job::deal(asked.len()..wanted.min(asked.len() + ORDERS_A_ROUND), &mut dice);
         asked.extend(jobs.iter().flat_map(|job| job.lines.clone()));
@@ -115,8 +119,8 @@ async fn kill_gateways(world: &World, fleet: &Fleet, mut dice: Rng) {
 async fn rotate_keys(world: &World, mut dice: Rng) {
     loop {
         after_posts(world, dice.u64(40..160)).await;
-        let (rotation, lag) =
-            (Rotation::all().keys_file(world.keys_file()), Duration::from_millis(dice.u64(..400)));
+        let rotation = Rotation::all().keys_file(world.keys_file());
+        let lag = Duration::from_millis(dice.u64(..400));
         world
             .mock
             .rotate(if dice.bool() { rotation.file_delay(lag) } else { rotation.switch_delay(lag) })

@@ -24,7 +24,8 @@ struct Entry {
 
 impl Verdict {
     pub async fn reach(world: &World, asked: &[Line], heard: &[Heard], kills: usize) -> Self {
-        let (real, entries) = (world.mock.orders(), entries(world).await);
+        let real = world.mock.orders();
+        let entries = entries(world).await;
         // The gateway sends its reference as the Idempotency-Key, which the mock records and otherwise ignores.
         let by_reference: HashMap<_, _> =
             real.iter().map(|order| (order.idempotency_key.as_deref().unwrap(), order)).collect();

@@ -67,8 +67,9 @@ async fn no_arguments_cause_a_panic_a_leak_or_an_order_that_was_not_asked_for() 
     let tools = gateway.tools().await;
     let judge = Judge::of(&tools);
     for tool in &tools {
-        let (name, mut dice, mut succeeded) =
-            (tool["name"].as_str().unwrap(), Rng::with_seed(8), 0);
+        let name = tool["name"].as_str().unwrap();
+        let mut dice = Rng::with_seed(8);
+        let mut succeeded = 0;
         for round in 0..ROUNDS {
             let mut arguments = plausible(&mut dice, "", &tool["inputSchema"]);
             for _ in 0..round % 3 {

@@ -37,7 +37,8 @@ async fn each_argument_has_its_limit() {
     let gateway = capped_gateway(&world).await;
     let shelf = json!({"store_id": "47", "sku": BUTTER});
     let order = json!({"store_id": "47", "sku": BUTTER, "quantity": 8, "preview": true});
-    let (scan, search) = (json!({"store_ids": [47], "skus": [BUTTER]}), json!({"query": "ham"}));
+    let scan = json!({"store_ids": [47], "skus": [BUTTER]});
+    let search = json!({"query": "ham"});
     let lines = |count| {
         (0..count).map(|sku| json!({"store_id": "999", "sku": sku, "quantity": 1})).collect()
     };
@@ -130,7 +131,8 @@ async fn a_list_may_have_a_hundred_pages() {
 async fn a_lists_pages_may_be_sixteen_mib_together_and_its_cursor_four_kib() {
     let mut world = World::new().await;
     world.set("STORELINK_TIMEOUT_MS", 60_000);
-    let (gateway, at) = (capped_gateway(&world).await, minutes_ago(5));
+    let gateway = capped_gateway(&world).await;
+    let at = minutes_ago(5);
     let page = |cursor: Value, bytes| {
         let rows = [json!({"transaction_id": cursor, "timestamp": at, "quantity": 1})];
         padded(json!({"transactions": rows, "next_cursor": cursor}), bytes)

@@ -31,9 +31,11 @@ fn spoilt(dice: &mut Rng, route: Match, mut body: Value, key: &str) -> Stub {
 
 /// Each round has a store, a product and a supplier of its own, so that no cache spares a reader.
 async fn throw_at(route: Match, sound: impl Fn(&str) -> Value, tools: &[&str]) {
-    let (world, mut dice) = (World::new().await, Rng::with_seed(8));
+    let world = World::new().await;
+    let mut dice = Rng::with_seed(8);
     let mut gateway = capped_gateway(&world).await;
-    let (judge, mut unspoilt) = (Judge::of(&gateway.tools().await), 0);
+    let judge = Judge::of(&gateway.tools().await);
+    let mut unspoilt = 0;
     for round in 1..=ROUNDS {
         let id = round.to_string();
         world.mock.set_supplier(&id, json!({"name": "Dairy", "lead_time_days": 2}));

@@ -25,7 +25,8 @@ const NEED_FIXTURE_TOOLS: &[&str] = &[
 async fn conforms(version: &str, scenarios: &[&str]) {
     let world = World::new().await;
     let http = Http::start(world.command(&["serve", "--http", "--mock"]), None).await;
-    let (url, mut faults) = (format!("{}/mcp", http.url), Vec::new());
+    let url = format!("{}/mcp", http.url);
+    let mut faults = Vec::new();
     for scenario in ON_EVERY_VERSION.iter().chain(scenarios) {
         let mut suite = Command::new("node");
         suite.arg(tests_folder().join("node_modules/.bin/conformance"));

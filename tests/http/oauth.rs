@@ -14,7 +14,8 @@ use super::{
 use crate::support::{Answer, Http, Reply, World};
 
 async fn trusting(key: &Key, more_settings: &str) -> (World, Issuer, Http) {
-    let (mut world, issuer) = (world().await, Issuer::start(key).await);
+    let mut world = world().await;
+    let issuer = Issuer::start(key).await;
     world.set("STORELINK_PUBLIC_URL", "https://mcp.korral.example");
     let http =
         serve(world.config(&format!("[oauth]\nissuer = '{}'\n{more_settings}", issuer.url))).await;
@@ -25,7 +26,8 @@ async fn trusting(key: &Key, more_settings: &str) -> (World, Issuer, Http) {
 async fn every_kind_of_bad_jwt_gets_401_and_its_reason() {
     let key = Key::new("one");
     let (world, issuer, http) = trusting(&key, "").await;
-    let (now, good) = (get_current_timestamp(), issuer.claims(json!({})));
+    let now = get_current_timestamp();
+    let good = issuer.claims(json!({}));
     let with = |changes| key.sign(&issuer.claims(changes));
     let unsigned =
         [json!({"alg": "none"}), good.clone()].map(|part| URL_SAFE_NO_PAD.encode(part.to_string()));
@@ -84,9 +86,11 @@ async fn the_configured_claims_give_the_name_scopes_and_stores_beside_static_tok
 
 #[tokio::test]
 async fn unknown_key_ids_do_not_flood_the_provider_and_a_rotation_is_followed() {
-    let (old, new) = (Key::new("old"), Key::new("new"));
+    let old = Key::new("old");
+    let new = Key::new("new");
     let (_world, issuer, http) = trusting(&old, "").await;
-    let (claims, started) = (issuer.claims(json!({})), Instant::now());
+    let claims = issuer.claims(json!({}));
+    let started = Instant::now();
     assert_eq!(status_with(&http, &old.sign(&claims)).await, 200);
     for _ in 0..30 {
         assert_eq!(status_with(&http, &new.sign(&claims)).await, 401);

@@ -16,7 +16,8 @@ fn scan() -> Value {
 async fn any_instance_answers_any_request_on_every_protocol_version() {
     let world = world().await;
     let token = world.token("agent", "stock:read", None).await;
-    let (first, second) = (serve(&world).await, serve(&world).await);
+    let first = serve(&world).await;
+    let second = serve(&world).await;
     let client = json!({"name": "tests", "version": "1"});
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
     let greeted = Reply::to(first.post("initialize", hello).bearer_auth(&token)).await;
@@ -103,7 +104,8 @@ async fn hanging_up_cancels_a_scan_whether_or_not_its_answer_has_begun() {
         let mut world = world().await;
         world.set("STORELINK_MAX_CONCURRENCY", 4).mock.set_latency(Duration::from_millis(200));
         let token = world.token("agent", "stock:read", None).await;
-        let (http, mut params) = (serve(&world).await, scan());
+        let http = serve(&world).await;
+        let mut params = scan();
         if !wants_progress {
             params["_meta"] = json!({});
         }

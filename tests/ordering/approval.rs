@@ -23,7 +23,8 @@ async fn six_buyers_approving_at_once_send_it_once(world: World) {
 
 async fn an_approval_and_a_decline_that_race_have_one_winner(world: World) {
     let held = held_order(&world.gateway().await).await;
-    let (approve, decline) = (["approve", reference(&held)], ["decline", reference(&held)]);
+    let approve = ["approve", reference(&held)];
+    let decline = ["decline", reference(&held)];
     let (approved, declined) = tokio::join!(buyer(&world, &approve), buyer(&world, &decline));
     assert_ne!(approved.success, declined.success);
     assert_eq!(
@@ -34,7 +35,8 @@ async fn an_approval_and_a_decline_that_race_have_one_winner(world: World) {
 }
 
 async fn a_decline_answers_repeats_for_twelve_hours(world: World) {
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let held = held_order(&gateway).await;
     ledger.age(20 * HOUR).await;
     buyer(&world, &["decline", reference(&held), "--note", "the promotion is off"]).await.ok();
@@ -49,7 +51,8 @@ async fn a_decline_answers_repeats_for_twelve_hours(world: World) {
 }
 
 async fn a_held_order_expires_after_a_day(world: World) {
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let held = held_order(&gateway).await;
     ledger.age(24 * HOUR - 10).await;
     assert_repeats(&gateway.order_butter("47", 600).await, &held, "pending_approval");

@@ -59,7 +59,8 @@ async fn of_racing_quantities_one_is_sent_and_the_rest_are_held(mut world: World
 }
 
 async fn an_accepted_order_answers_repeats_for_twelve_hours_even_once_delivered(world: World) {
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let first = gateway.order_butter("47", 8).await.ok();
     world.mock.set_order_status("R-1042", "delivered").unwrap();
     status(&gateway, &first).await;

@@ -83,7 +83,8 @@ async fn cancelling_does_not_abandon_the_post(mut world: World) {
 
 async fn after_kill_9_the_order_is_unconfirmed_and_is_not_sent_again(mut world: World) {
     let _relay = Relay::holding_orders(&mut world, 1).await;
-    let (doomed, ledger) = (world.gateway().await, Ledger::of(&world));
+    let doomed = world.gateway().await;
+    let ledger = Ledger::of(&world);
     begin_order(&world, &doomed).await;
     doomed.stdio().kill().await;
     assert_eq!(ledger.texts("SELECT outcome FROM steps").await, ["unconfirmed"]);
@@ -99,8 +100,9 @@ async fn after_kill_9_the_order_is_unconfirmed_and_is_not_sent_again(mut world: 
 
 async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World) {
     let relay = Relay::holding_orders(&mut world, 1).await;
-    let (sender, other, ledger) =
-        (world.gateway().await, world.gateway().await, Ledger::of(&world));
+    let sender = world.gateway().await;
+    let other = world.gateway().await;
+    let ledger = Ledger::of(&world);
     begin_order(&world, &sender).await;
     let order = json!({"reference": references(&world)[0]});
     let (again, ()) = tokio::join!(other.call(CREATE, keyed(butter(47, 8), "again")), async {
@@ -120,7 +122,8 @@ async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World)
 /// The sender stalls past its deadline, a buyer finds nothing in StoreLink, and then `the_reply` comes.
 async fn order_resolved_too_soon(mut world: World, the_reply: fn(&Relay)) -> Value {
     let relay = Relay::holding_orders(&mut world, 1).await;
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let (answer, ()) = tokio::join!(gateway.order_butter("47", 8), async {
         placed(&world).await;
         ledger.age(5).await;

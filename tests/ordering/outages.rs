@@ -53,8 +53,9 @@ async fn ledger_failure_is_traced(world: &World) {
 }
 
 async fn without_its_tables_the_gateway_reads_but_sends_nothing(world: World) {
-    let (gateway, ledger, tables) =
-        (world.gateway().await, Ledger::of(&world), ["orders", "steps", "locks"]);
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
+    let tables = ["orders", "steps", "locks"];
     gateway.order_butter("47", 8).await.ok();
     rename(&ledger, &tables, "", "_gone").await;
     assert_reads_but_sends_nothing(&world, &gateway).await;
@@ -64,7 +65,8 @@ async fn without_its_tables_the_gateway_reads_but_sends_nothing(world: World) {
 }
 
 async fn an_order_whose_step_cannot_be_stored_is_not_sent(world: World) {
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     list(&gateway, json!({})).await;
     rename(&ledger, &["steps"], "", "_gone").await;
     gateway.order_butter("47", 8).await.err("ledger_unavailable");
@@ -75,7 +77,8 @@ async fn an_order_whose_step_cannot_be_stored_is_not_sent(world: World) {
 
 async fn an_outcome_waits_for_the_database_to_come_back(mut world: World) {
     let relay = Relay::holding_orders(&mut world, 1).await;
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let (answer, ()) = tokio::join!(gateway.order_butter("47", 8), async {
         eventually("the order is in flight", || posts(&world) == 1).await;
         rename(&ledger, &["locks"], "", "_gone").await;
@@ -90,7 +93,8 @@ async fn an_outcome_waits_for_the_database_to_come_back(mut world: World) {
 #[tokio::test]
 async fn an_outcome_that_cannot_be_stored_is_told_and_stays_unconfirmed() {
     let world = World::new().await;
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     list(&gateway, json!({})).await;
     // SQLite ends the transaction by itself, as it does on a full disk.
     ledger
@@ -139,7 +143,8 @@ async fn postgres_may_be_down_at_the_start_and_again_later() {
 #[ignore = "needs PostgreSQL at TEST_POSTGRES_URL"]
 async fn a_commit_in_doubt_sends_nothing_and_leaves_nothing_to_resolve() {
     let mut world = World::on(Database::Postgres).await;
-    let (ledger, relay) = (Ledger::of(&world), Relay::in_front_of_postgres(&mut world).await);
+    let ledger = Ledger::of(&world);
+    let relay = Relay::in_front_of_postgres(&mut world).await;
     let gateway = world.gateway().await;
     list(&gateway, json!({})).await;
     for (trap, left) in [(Trap::LoseRequest, vec![]), (Trap::LoseReply, vec!["failed"])] {

@@ -96,7 +96,8 @@ async fn a_preview_warns_and_leaves_no_order(world: World) {
 
 async fn a_pause_stops_every_instance_and_queues_nothing(world: World) {
     let gateway = world.gateway().await;
-    let (held, placed) = (held_order(&gateway).await, gateway.order_butter("102", 8).await.ok());
+    let held = held_order(&gateway).await;
+    let placed = gateway.order_butter("102", 8).await.ok();
     buyer(&world, &["pause"]).await.ok();
     assert_says(gateway.order_butter("1", 8).await.err("ordering_paused"), BUYER);
     world.gateway().await.order_butter("1", 600).await.err("ordering_paused");

@@ -55,13 +55,14 @@ impl Relay {
         url.set_host(Some("127.0.0.1")).unwrap();
         url.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
         world.set(variable, url);
-        let (switches, mut serving) = (Arc::<Switches>::default(), JoinSet::new());
+        let switches = Arc::<Switches>::default();
+        let mut serving = JoinSet::new();
         let shared = Arc::clone(&switches);
         serving.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = listener.accept().await {
-                let (server, switches) =
-                    (TcpStream::connect(&*target).await.unwrap(), Arc::clone(&shared));
+                let server = TcpStream::connect(&*target).await.unwrap();
+                let switches = Arc::clone(&shared);
                 connections.spawn(async move {
                     let mut down = switches.down.subscribe();
                     tokio::select! {
@@ -92,7 +93,9 @@ impl Relay {
 impl Switches {
     async fn carry(&self, mut client: TcpStream, mut server: TcpStream) -> Option<()> {
         client.set_nodelay(true).and(server.set_nodelay(true)).ok()?;
-        let (mut request, mut reply, mut trap) = (vec![0; 1 << 16], vec![0; 1 << 16], None);
+        let mut request = vec![0; 1 << 16];
+        let mut reply = vec![0; 1 << 16];
+        let mut trap = None;
         loop {
             tokio::select! {
                 read = client.read(&mut request) => {

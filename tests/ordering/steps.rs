@@ -26,7 +26,8 @@ async fn steps_are_stored_before_the_reply_and_numbered_across_processes(world: 
 }
 
 async fn a_ledger_that_a_newer_version_has_changed_still_works(world: World) {
-    let (running, ledger) = (world.gateway().await, Ledger::of(&world));
+    let running = world.gateway().await;
+    let ledger = Ledger::of(&world);
     let first = running.order_butter("47", 8).await.ok();
     for change in [
         "ALTER TABLE orders ADD COLUMN pallet TEXT",

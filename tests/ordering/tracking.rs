@@ -26,7 +26,8 @@ async fn status_is_fresh_and_keeps_each_change_once(world: World) {
 }
 
 async fn a_stock_check_asks_about_an_order_every_fifteen_minutes(world: World) {
-    let (gateway, ledger) = (world.gateway().await, Ledger::of(&world));
+    let gateway = world.gateway().await;
+    let ledger = Ledger::of(&world);
     for (store_order, ending) in [("R-1042", "cancelled"), ("R-1043", "delivered")] {
         gateway.order_butter("47", 8).await.ok();
         world.mock.set_order_status(store_order, ending).unwrap();

@@ -25,7 +25,8 @@ async fn a_long_trail_is_paged_and_exported_with_every_step_once(world: World) {
     assert_eq!(numbers(&buyer.page("/activity").await), Vec::from_iter((4451..=4500).rev()));
 
     // The clocks go forward on this day, so it has 23 hours.
-    let (mut next, mut seen) = (Some("/activity?day=2026-03-29".to_owned()), Vec::new());
+    let mut next = Some("/activity?day=2026-03-29".to_owned());
+    let mut seen = Vec::new();
     while let Some(path) = next {
         let page = buyer.page(&path).await;
         seen.extend(numbers(&page));

@@ -20,7 +20,8 @@ on_both_databases!(a_double_click_sends_one_order_and_both_clicks_hear_that_it_w
 async fn a_double_click_sends_one_order_and_both_clicks_hear_that_it_was_placed(world: World) {
     let reference = hold_butter(&world.gateway().await, "47", "a promotion").await;
     world.mock.stub(Stub::on(Match::place_order()).accept_then_delay(Duration::from_millis(300)));
-    let (buyer, form) = (Buyer::new(&world).await, [("orders", reference.as_str())]);
+    let buyer = Buyer::new(&world).await;
+    let form = [("orders", reference.as_str())];
     let clicks = tokio::join!(
         buyer.send(buyer.form(APPROVE, &form)),
         buyer.send(buyer.form(APPROVE, &form))
@@ -74,10 +75,8 @@ async fn markup_in_a_reason_a_name_a_note_or_a_filter_stays_text() {
     gateway.order_butter("102", 8).await.ok();
     let buyer = Buyer::new(&world).await;
     buyer.submit("/pause", &[("note", MARKUP)]).await;
-    let (scan, shelf) = (
-        format!("/risks?product={BUTTER}&store=47"),
-        format!("/risks/shelf?product={BUTTER}&store=47"),
-    );
+    let scan = format!("/risks?product={BUTTER}&store=47");
+    let shelf = format!("/risks/shelf?product={BUTTER}&store=47");
     for path in ["/", "/approvals", "/activity", &scan, &shelf, &format!("/activity?day={MARKUP}")]
     {
         let page = buyer.get(path).await.body;
@@ -92,8 +91,8 @@ async fn markup_in_a_reason_a_name_a_note_or_a_filter_stays_text() {
 async fn a_declined_order_keeps_the_note_and_cannot_then_be_approved() {
     let world = World::new().await;
     let reference = hold_butter(&world.gateway().await, "47", "a promotion").await;
-    let (buyer, form) =
-        (Buyer::new(&world).await, [("orders", reference.as_str()), ("note", "too many")]);
+    let buyer = Buyer::new(&world).await;
+    let form = [("orders", reference.as_str()), ("note", "too many")];
     assert_says(
         &buyer.submit("/approvals/decline", &form).await,
         &["dairy-buyer declined it", "too many"],
@@ -155,8 +154,8 @@ async fn an_unconfirmed_order_is_resolved_either_way_and_a_wrong_number_is_refus
     world.mock.stub(Stub::on(Match::place_order().store("47")).accept_then_drop());
     world.mock.stub(Stub::on(Match::place_order().store("102")).drop_connection());
     let gateway = world.gateway().await;
-    let (placed, lost) =
-        (gateway.order_butter("47", 8).await.ok(), gateway.order_butter("102", 9).await.ok());
+    let placed = gateway.order_butter("47", 8).await.ok();
+    let lost = gateway.order_butter("102", 9).await.ok();
     let buyer = Buyer::new(&world).await;
     assert_says(&buyer.page("/").await, &["2 orders are not confirmed"]);
     assert_says(

@@ -38,8 +38,8 @@ async fn a_buyer_signs_in_through_a_provider_and_approves_an_order_once() {
     script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/pages/browser.ts"));
     let mut script =
         script.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
-    let (mut input, mut output) =
-        (script.stdin.take().unwrap(), BufReader::new(script.stdout.take().unwrap()).lines());
+    let mut input = script.stdin.take().unwrap();
+    let mut output = BufReader::new(script.stdout.take().unwrap()).lines();
     let mut ask = async |message: Value| {
         input.write_all(format!("{message}\n").as_bytes()).await.unwrap();
         output.next_line().await.unwrap().expect("the script failed: see its message above")
@@ -54,7 +54,8 @@ async fn a_buyer_signs_in_through_a_provider_and_approves_an_order_once() {
         .set("STORELINK_SESSION_SECRET", "s".repeat(32))
         .set("STORELINK_CLIENT_SECRET", "known to the provider");
     world.assortment(&world.mock.assortment_csv());
-    let (first, second) = (world.gateway().await, world.gateway().await);
+    let first = world.gateway().await;
+    let second = world.gateway().await;
     assert_eq!(
         ask(json!({"first": first.http().url, "second": second.http().url})).await,
         "saw the empty pages"

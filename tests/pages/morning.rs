@@ -51,7 +51,8 @@ async fn the_digest_has_what_needs_me_then_what_was_ordered_then_what_failed_sin
 #[tokio::test]
 async fn a_pause_stops_the_agent_and_approvals_until_it_is_lifted() {
     let world = World::new().await;
-    let (gateway, buyer) = (world.gateway().await, Buyer::new(&world).await);
+    let gateway = world.gateway().await;
+    let buyer = Buyer::new(&world).await;
     let reference = hold_butter(&gateway, "102", "a promotion").await;
     assert_says(
         &buyer.submit("/pause", &[("note", "stocktake")]).await,

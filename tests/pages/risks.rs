@@ -43,8 +43,8 @@ async fn a_scan_ranks_shelves_names_a_donor_and_admits_what_it_could_not_check()
 #[tokio::test]
 async fn a_shelf_has_charts_of_its_sales_its_forecast_and_its_delivery() {
     let world = world_of(&["47"]).await;
-    let (buyer, shelf) =
-        (Buyer::new(&world).await, format!("/risks/shelf?store=47&product={BUTTER}"));
+    let buyer = Buyer::new(&world).await;
+    let shelf = format!("/risks/shelf?store=47&product={BUTTER}");
     let page = buyer.page(&shelf).await;
     assert_eq!([page.matches("<rect").count(), page.matches("<polygon").count()], [14, 2]);
     assert_says(&page, &["Stock 2 Sold in 24 h 10 On order 0", "Earliest delivery"]);

@@ -117,7 +117,8 @@ async fn a_bearer_token_opens_no_page_and_a_broken_provider_stops_no_tool() {
     ));
     let token = world.token("reader", "stock:read,orders:write,audit:read", None).await;
     let gateway = world.gateway().await;
-    let (http, reference) = (gateway.http(), hold_butter(&gateway, "47", "a promotion").await);
+    let http = gateway.http();
+    let reference = hold_butter(&gateway, "47", "a promotion").await;
 
     let page = Reply::to(http.get("/approvals").bearer_auth(&token)).await;
     assert_eq!((page.status, page.header("location")), (303, "/sign-in?next=%2Fapprovals"));

@@ -27,12 +27,15 @@ async fn a_read_is_traced_and_audited_as_a_tool_call_is(world: World) {
 
 /// The `items` of every page, each of which must be small.
 async fn all_pages(gateway: &Gateway, uri: &str, items: &str) -> (Vec<Value>, usize) {
-    let (mut all, mut pages, mut next) = (Vec::new(), 0, Some(uri.to_owned()));
+    let mut all = Vec::new();
+    let mut pages = 0;
+    let mut next = Some(uri.to_owned());
     while let Some(uri) = next {
         let page = read(gateway, &uri).await;
         assert!(page.to_string().len() < 16_000, "{page}");
         all.extend(page[items].as_array().unwrap().clone());
-        (pages, next) = (pages + 1, page["next_uri"].as_str().map(Into::into));
+        pages = pages + 1;
+        next = page["next_uri"].as_str().map(Into::into);
     }
     (all, pages)
 }

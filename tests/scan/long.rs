@@ -53,7 +53,9 @@ async fn cursors_cover_every_shelf_exactly_once() {
     world.mock.stub(Stub::on(Match::pos()).json(json!({"transactions": []})));
     let gateway = world.gateway().await;
     let mut arguments = json!({"skus": skus(3), "store_ids": Vec::from_iter(1..=30), "limit": 200});
-    let (mut seen, mut unchecked, mut calls) = (BTreeSet::new(), 0, 0);
+    let mut seen = BTreeSet::new();
+    let mut unchecked = 0;
+    let mut calls = 0;
     loop {
         let answer = scan(&gateway, arguments.clone()).await;
         let found = answer.ok();
@@ -81,8 +83,8 @@ async fn a_cursor_moves_on_even_when_nothing_answers() {
         .set("STORELINK_MAX_CONCURRENCY", 1)
         .mock
         .set_latency(FOR_EVER);
-    let (gateway, mut arguments) =
-        (world.gateway().await, json!({"skus": [BUTTER], "store_ids": [1, 2, 3, 4]}));
+    let gateway = world.gateway().await;
+    let mut arguments = json!({"skus": [BUTTER], "store_ids": [1, 2, 3, 4]});
     for stores in [json!(["1", "2", "3"]), json!(["4"])] {
         let found = scan(&gateway, arguments.clone()).await.ok();
         assert_eq!(

@@ -25,7 +25,8 @@ fn ham_at_five_stores(world: &World) -> Value {
 }
 
 async fn the_soonest_empty_come_first_and_the_rest_are_counted(world: World) {
-    let (mut arguments, gateway) = (ham_at_five_stores(&world), world.gateway().await);
+    let mut arguments = ham_at_five_stores(&world);
+    let gateway = world.gateway().await;
     arguments["limit"] = 3.into();
     let answer = scan(&gateway, arguments).await;
     let found = answer.ok();
@@ -75,7 +76,8 @@ async fn a_region_a_category_or_the_watch_list_picks_the_shelves(mut world: Worl
 }
 
 async fn the_lines_feed_a_plan_and_are_not_suggested_twice(world: World) {
-    let (arguments, gateway) = (ham_at_five_stores(&world), world.gateway().await);
+    let arguments = ham_at_five_stores(&world);
+    let gateway = world.gateway().await;
     let found = scan(&gateway, arguments.clone()).await.ok()["at_risk"].clone();
     let line = |at: &Value| json!({"store_id": at["store_id"], "sku": at["sku"], "quantity": at["suggested_quantity"]});
     let lines: Value = found.as_array().unwrap().iter().map(line).collect();
@@ -87,7 +89,8 @@ async fn the_lines_feed_a_plan_and_are_not_suggested_twice(world: World) {
 }
 
 async fn an_order_that_waits_for_a_buyer_is_pointed_out(world: World) {
-    let (arguments, gateway) = (ham_at_five_stores(&world), world.gateway().await);
+    let arguments = ham_at_five_stores(&world);
+    let gateway = world.gateway().await;
     let order =
         gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 600})).await.ok();
     assert_eq!(order["status"], "pending_approval");

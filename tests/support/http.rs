@@ -43,7 +43,8 @@ impl Reply {
 
     async fn try_to(request: RequestBuilder) -> reqwest::Result<Self> {
         let response = request.send().await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         Ok(Self { status, headers, body: response.text().await? })
     }
 

@@ -41,8 +41,8 @@ struct Inbox {
 impl Stdio {
     pub async fn start(mut command: Command, version: &str) -> Self {
         let mut child = command.stdin(Pipe::piped()).stdout(Pipe::piped()).spawn().unwrap();
-        let (input, mut lines) =
-            (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()).lines());
+        let input = child.stdin.take();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let inbox = Arc::<Mutex<Inbox>>::default();
         let delivering = Arc::clone(&inbox);
         tokio::spawn(async move {
@@ -55,10 +55,12 @@ impl Stdio {
                 }
             }
             let mut inbox = delivering.lock().unwrap();
-            (inbox.closed, inbox.waiting) = (true, HashMap::new());
+            inbox.closed = true;
+            inbox.waiting = HashMap::new();
         });
-        let (child, input, client) =
-            (child.into(), input.into(), json!({"name": "tests", "version": "1"}));
+        let child = child.into();
+        let input = input.into();
+        let client = json!({"name": "tests", "version": "1"});
         let mut stdio =
             Self { hello: Value::Null, child, input, inbox, next_id: 1.into(), meta: json!({}) };
         if version >= "2026-07-28" {
@@ -86,8 +88,8 @@ impl Stdio {
 
     /// Sends a request, and gives its id and its response to come.
     pub async fn begin(&self, method: &str, mut params: Value) -> (u64, oneshot::Receiver<Value>) {
-        let (id, (waiter, response)) =
-            (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let (waiter, response) = oneshot::channel();
         for (name, value) in self.meta.as_object().unwrap() {
             params["_meta"][name] = value.clone();
         }

@@ -102,8 +102,8 @@ async fn a_hundred_calls_that_meet_one_rotation_share_its_reloads() {
     for answer in join_all((0..100).map(|_| gateway.check_butter("47"))).await {
         assert_eq!(answer.ok()["demand_gap"], 8);
     }
-    let (refusals, reloads) =
-        (events(&world, "key_rotation").len(), events(&world, "keys_reloaded").len());
+    let refusals = events(&world, "key_rotation").len();
+    let reloads = events(&world, "keys_reloaded").len();
     assert!(reloads >= 1 && reloads * 10 <= refusals, "{reloads} reloads for {refusals} refusals");
 }
 
@@ -131,7 +131,8 @@ async fn a_key_added_to_the_file_works_on_the_next_call(world: World) {
 #[tokio::test]
 async fn a_store_removed_from_the_file_loses_both_keys() {
     let world = World::new().await;
-    let (gateway, previous) = (world.gateway().await, world.mock.key("47").unwrap());
+    let gateway = world.gateway().await;
+    let previous = world.mock.key("47").unwrap();
     world.mock.rotate(Rotation::of("47").keys_file(world.keys_file())).unwrap();
     gateway.check_butter("47").await.ok();
     world.mock.accept_key("47", previous);
@@ -148,7 +149,8 @@ async fn a_store_removed_from_the_file_loses_both_keys() {
 }
 
 async fn a_half_written_file_leaves_the_last_good_keys_in_use(world: World) {
-    let (gateway, whole) = (world.gateway().await, fs::read(world.keys_file()).unwrap());
+    let gateway = world.gateway().await;
+    let whole = fs::read(world.keys_file()).unwrap();
     fs::write(world.keys_file(), &whole[..whole.len() / 2]).unwrap();
     assert_eq!(gateway.call("list_stores", json!({})).await.ok()["total"], 180);
     assert_says(

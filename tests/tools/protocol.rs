@@ -21,8 +21,8 @@ async fn each_protocol_version_lists_and_calls_tools() {
     let world = World::new().await;
     for version in ["2025-06-18", "2025-11-25", "2026-07-28"] {
         let gateway = Gateway::Stdio(Stdio::start(world.command(&["serve"]), version).await);
-        let (hello, list) =
-            (&gateway.stdio().hello, gateway.request("tools/list", json!({})).await);
+        let hello = &gateway.stdio().hello;
+        let list = gateway.request("tools/list", json!({})).await;
         assert_says(&hello["instructions"], "Always give `reason`");
         if version == "2026-07-28" {
             assert_says(&hello["supportedVersions"], version);

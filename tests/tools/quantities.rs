@@ -34,7 +34,8 @@ async fn a_shortfall_is_rounded_up_to_a_whole_case(mut world: World) {
 
 async fn weighed_stock_is_topped_up_once(mut world: World) {
     unsold_ham(&mut world, 1.969, 2, 6);
-    let (gateway, shown) = (world.gateway().await, ["on_hand", "on_order", "suggested_quantity"]);
+    let gateway = world.gateway().await;
+    let shown = ["on_hand", "on_order", "suggested_quantity"];
     assert_eq!(fields(&check(&gateway, "47", "ham").await.ok(), &shown), json!([1.969, 0, 6]));
     gateway.call(ORDER, json!({"store_id": "47", "sku": "ham", "quantity": 6})).await.ok();
     assert_eq!(fields(&check(&gateway, "47", "ham").await.ok(), &shown), json!([1.969, 6, 0]));
@@ -73,7 +74,8 @@ async fn a_voided_slip_does_not_move_the_suggestion(world: World) {
     // In cases, so that the time between the two checks cannot tip the rounding.
     world.mock.set_sku("ham", json!({"case_pack": 60}));
     steady_shelf(&world, "47", "ham", 5);
-    let (gateway, shown) = (world.gateway().await, ["units_sold_last_24h", "suggested_quantity"]);
+    let gateway = world.gateway().await;
+    let shown = ["units_sold_last_24h", "suggested_quantity"];
     assert_eq!(fields(&check(&gateway, "47", "ham").await.ok(), &shown), json!([24, 120]));
     world.mock.add_sales("47", "ham", [(minutes_ago(100), 1000), (minutes_ago(99), -1000)]);
     assert_eq!(fields(&check(&gateway, "47", "ham").await.ok(), &shown), json!([24, 120]));

@@ -69,7 +69,8 @@ async fn a_rejected_read_is_not_retried(world: World) {
 #[tokio::test]
 async fn retry_after_is_waited_out_as_seconds_or_as_a_date() {
     let world = World::new().await;
-    let (gateway, date) = (world.gateway().await, SystemTime::now() + Duration::from_secs(2));
+    let gateway = world.gateway().await;
+    let date = SystemTime::now() + Duration::from_secs(2);
     world.mock.stub(Stub::on(Match::inventory()).status(429).header("Retry-After", "1").times(1));
     world.mock.stub(
         Stub::on(Match::pos())
@@ -78,8 +79,8 @@ async fn retry_after_is_waited_out_as_seconds_or_as_a_date() {
             .times(1),
     );
     assert_eq!(gateway.check_butter("47").await.ok()["demand_gap"], 8);
-    let (inventory, pos) =
-        (world.mock.requests(Match::inventory()), world.mock.requests(Match::pos()));
+    let inventory = world.mock.requests(Match::inventory());
+    let pos = world.mock.requests(Match::pos());
     assert!(inventory[1].arrived_at >= inventory[0].arrived_at + Duration::from_secs(1));
     assert!(pos[1].arrived_at >= jiff::Timestamp::try_from(date - Duration::from_secs(1)).unwrap());
 }
@@ -106,7 +107,8 @@ async fn the_calls_deadline_cuts_an_attempt_short() {
 async fn every_kind_of_request_shares_one_cap() {
     let mut world = World::new().await;
     world.set("STORELINK_MAX_CONCURRENCY", 4).mock.set_latency(Duration::from_millis(40));
-    let (gateway, stores) = (world.gateway().await, ["1", "2", "3", "4", "5", "6"]);
+    let gateway = world.gateway().await;
+    let stores = ["1", "2", "3", "4", "5", "6"];
     let (checks, orders, scan) = tokio::join!(
         join_all(stores.map(|store| gateway.check_butter(store))),
         join_all(stores.map(|store| gateway.order_butter(store, 6))),

@@ -42,8 +42,8 @@ fn kind(schema: &Value) -> String {
 }
 
 fn table(heading: &str, schema: &Value) -> String {
-    let (all, mut table) =
-        (parts("", schema), format!("\n| {heading} | Type | Meaning |\n|---|---|---|\n"));
+    let all = parts("", schema);
+    let mut table = format!("\n| {heading} | Type | Meaning |\n|---|---|---|\n");
     for (path, field) in
         all.iter().filter(|(path, _)| !path.ends_with("[]") && !COMMON.contains(&path.as_str()))
     {
@@ -66,8 +66,8 @@ fn table(heading: &str, schema: &Value) -> String {
 
 #[tokio::test]
 async fn the_tool_reference_is_up_to_date() {
-    let (mut index, mut sections) =
-        (String::from("\n| Tool | Job | Writes |\n|---|---|---|\n"), String::new());
+    let mut index = String::from("\n| Tool | Job | Writes |\n|---|---|---|\n");
+    let mut sections = String::new();
     for tool in every_tool().await {
         let [name, title, description] =
             ["name", "title", "description"].map(|key| tool[key].as_str().unwrap());

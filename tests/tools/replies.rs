@@ -20,7 +20,8 @@ on_both_transports!(
 );
 
 async fn a_missing_or_malformed_figure_is_an_error_that_names_it(world: World) {
-    let (gateway, at) = (world.gateway().await, minutes_ago(5));
+    let gateway = world.gateway().await;
+    let at = minutes_ago(5);
     for (route, body, field) in [
         (Match::inventory(), json!({"on_hand": null}), "`on_hand`"),
         (Match::inventory(), json!({"on_hand": ""}), "`on_hand`"),
@@ -51,7 +52,8 @@ async fn every_page_of_sales_is_counted(world: World) {
 
 #[tokio::test]
 async fn a_row_pushed_on_to_the_next_page_is_counted_once() {
-    let (world, at) = (World::new().await, minutes_ago(5));
+    let world = World::new().await;
+    let at = minutes_ago(5);
     let row = |id: u32| json!({"transaction_id": id, "timestamp": at, "quantity": id});
     world.mock.stub(
         Stub::on(Match::pos().query("cursor", "a+b"))

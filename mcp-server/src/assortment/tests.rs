@@ -117,7 +117,8 @@ fn folding_drops_case_accents_and_extra_spaces() {
 #[test]
 fn arbitrary_bytes_load_or_are_refused_but_never_panic() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let (mut loaded, mut refused) = (0, 0);
+    let mut loaded = 0;
+    let mut refused = 0;
     for _ in 0..2000 {
         let mut bytes = CLEAN.as_bytes().to_vec();
         for _ in 0..1 << rng.u32(0..9) {

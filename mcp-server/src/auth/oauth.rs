@@ -105,7 +105,8 @@ impl Verifier {
             validation.set_issuer(&[&settings.issuer]);
             validation.set_audience(&[settings.audience.as_deref().unwrap_or(resource)]);
             validation.set_required_spec_claims(&["exp", "iss", "aud"]);
-            (validation.validate_nbf, validation.leeway) = (true, CLOCK_SKEW_SECONDS);
+            validation.validate_nbf = true;
+            validation.leeway = CLOCK_SKEW_SECONDS;
             validation
         };
         let validations = settings.algorithms.iter().map(validation).collect();

@@ -92,8 +92,8 @@ impl SigningKeys {
             return Ok(key);
         }
         // In a task, so that a caller who hangs up cannot cut a fetch short and start another.
-        let (provider, mut turn) =
-            (Arc::clone(&self.0), Arc::clone(&self.0.last_fetch).lock_owned().await);
+        let provider = Arc::clone(&self.0);
+        let mut turn = Arc::clone(&self.0.last_fetch).lock_owned().await;
         let _ = tokio::spawn(async move { provider.refresh(&mut turn).await }).await;
         let cache = self.0.cache();
         cache.key(id, family, USABLE_FOR).ok_or_else(|| match &cache.failure {
@@ -148,8 +148,8 @@ impl Provider {
             jwks_uri: String,
         }
         let issuer: Url = self.issuer.parse()?;
-        let (origin, path) =
-            (issuer.origin().ascii_serialization(), issuer.path().trim_end_matches('/'));
+        let origin = issuer.origin().ascii_serialization();
+        let path = issuer.path().trim_end_matches('/');
         let openid = format!("{origin}{path}/.well-known/openid-configuration").parse()?;
         let oauth = format!("{origin}/.well-known/oauth-authorization-server{path}").parse()?;
         let metadata: Metadata = match self.get(openid).await {

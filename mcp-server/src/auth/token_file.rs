@@ -64,7 +64,8 @@ pub fn read(path: &Path) -> anyhow::Result<Option<Vec<Entry>>> {
         // The parser's own message may quote a token that was pasted in by mistake.
         let contents: Contents = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| {
-                let (line, column) = (error.line(), error.column());
+                let line = error.line();
+                let column = error.column();
                 anyhow!(
                     "line {line}, column {column} is not as `storelink-mcp token create` writes it"
                 )

@@ -91,6 +91,7 @@ impl Known {
             };
             self.callers = entries.into_iter().flatten().map(caller).collect();
         }
-        (self.read_at, self.problem) = (Instant::now(), problem);
+        self.read_at = Instant::now();
+        self.problem = problem;
     }
 }

@@ -62,7 +62,8 @@ impl Screen {
 
     /// `text` hangs to the right of `label`, which keeps its padding.
     pub fn item(&mut self, tone: Tone, label: &str, text: &str) -> io::Result<()> {
-        let (style, hang) = (self.style(tone), display_width(label));
+        let style = self.style(tone);
+        let hang = display_width(label);
         let mut label = format!("{style}{}{style:#}", inert(label));
         for line in wrap(text, WIDTH.saturating_sub(hang + 2 * INDENT.len()).max(WIDTH / 3)) {
             self.write(format_args!("{INDENT}{label}{INDENT}{line}"))?;
@@ -112,7 +113,8 @@ pub fn progress_bar(task: &'static str, steps: usize) -> ProgressBar {
 }
 
 fn inert(text: &str) -> String {
-    let (before, after) = (text.len() - text.trim_start().len(), text.trim_start());
+    let before = text.len() - text.trim_start().len();
+    let after = text.trim_start();
     let after = after.len() - after.trim_end().len();
     format!("{:before$}{}{:after$}", "", plain(text, usize::MAX), "")
 }

@@ -61,7 +61,8 @@ async fn over_http(
     config.listening_on(address);
     let authenticator = app::authenticator(&config, mock)?;
     let app = start(config, mock).await?;
-    let (server, public_url) = (app.http_server(authenticator)?, &app.config.rules.public_url);
+    let server = app.http_server(authenticator)?;
+    let public_url = &app.config.rules.public_url;
     if app.config.public_url.is_none() && address.ip().is_unspecified() {
         tracing::warn!(
             event = "no_public_url",

@@ -112,7 +112,8 @@ fn list(path: &Path) -> anyhow::Result<()> {
     fn joined(items: impl IntoIterator<Item: ToString>) -> String {
         items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(",")
     }
-    let (tokens, mut out) = (token_file::read(path)?.unwrap_or_default(), io::stdout().lock());
+    let tokens = token_file::read(path)?.unwrap_or_default();
+    let mut out = io::stdout().lock();
     if tokens.is_empty() {
         return Ok(writeln!(out, "There are no tokens in {}.", path.display())?);
     }
@@ -123,8 +124,8 @@ fn list(path: &Path) -> anyhow::Result<()> {
         .min(MAX_NAME_CHARS);
     writeln!(out, "{:width$}  {:20}  {:34}  STORES", "NAME", "CREATED", "SCOPES")?;
     for Entry { name, created, scopes, stores, .. } in tokens {
-        let (name, stores) =
-            (plain(&name, MAX_NAME_CHARS), stores.map_or_else(|| "all".into(), joined));
+        let name = plain(&name, MAX_NAME_CHARS);
+        let stores = stores.map_or_else(|| "all".into(), joined);
         writeln!(
             out,
             "{name:width$}  {:20}  {:34}  {stores}",

@@ -71,7 +71,8 @@ impl Error {
         let link = self.link();
         self.0.causes.push(link);
         self.0.stack.push(Location::caller());
-        (self.0.code, self.0.happened) = (code, happened.into());
+        self.0.code = code;
+        self.0.happened = happened.into();
         self
     }
 

@@ -26,7 +26,8 @@ pub struct Account {
 
 impl Account {
     pub fn new(did: impl Into<String>, result: impl Into<String>) -> Self {
-        let (did, result) = (did.into(), result.into());
+        let did = did.into();
+        let result = result.into();
         Self { did, result, outcome: OK.into(), store_id: None, sku: None, reference: None }
     }
 

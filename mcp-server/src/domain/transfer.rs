@@ -108,7 +108,8 @@ mod tests {
                 shelves.iter().map(|s| if s.short == 0 { s.can_spare } else { 0 }).collect();
             let mut served = HashSet::new();
             for Transfer { to, from, units } in suggest_transfers(&shelves) {
-                let (needy, donor) = (&shelves[at(&to)], &shelves[at(&from)]);
+                let needy = &shelves[at(&to)];
+                let donor = &shelves[at(&from)];
                 assert!(needy.city.is_some() && needy.city == donor.city);
                 assert!((1..=needy.short).contains(&units) && served.insert(to));
                 left[at(&from)] = left[at(&from)].checked_sub(units).unwrap();

@@ -107,7 +107,8 @@ pub(super) fn insert<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Sql {
         for value in [&step.trace_id, &step.caller, &step.action, &step.outcome, &step.text] {
             sql.push(", ").bind(value.as_str());
         }
-        let (store, sku) = (text(step.store_id.as_ref()), text(step.sku.as_ref()));
+        let store = text(step.store_id.as_ref());
+        let sku = text(step.sku.as_ref());
         for value in [step.reason.clone(), store, sku, text(step.reference.as_ref())] {
             sql.push(", ").bind(value);
         }

@@ -261,7 +261,8 @@ fn other_use(key: &KeyUse) -> Sql {
 
 fn refuse_other_use(key: &KeyUse, rows: &[AnyRow]) -> Result<()> {
     let Some(row) = rows.first() else { return Ok(()) };
-    let (name, reference) = (&key.name, row.parsed::<Reference>("reference")?);
+    let name = &key.name;
+    let reference = row.parsed::<Reference>("reference")?;
     let happened = format!(
         "The idempotency_key \"{name}\" was already used with other arguments, for order {reference}."
     );

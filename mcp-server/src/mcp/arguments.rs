@@ -30,8 +30,8 @@ fn object(given: JsonObject, schema: &JsonObject, prefix: &str) -> Result<Value>
     let mut read = JsonObject::new();
     for (name, given) in given {
         let Some(Value::Object(schema)) = declared.get(&name) else {
-            let (name, real) =
-                (plain(&name, QUOTED_CHARS), Vec::from_iter(declared.keys().cloned()).join(", "));
+            let name = plain(&name, QUOTED_CHARS);
+            let real = Vec::from_iter(declared.keys().cloned()).join(", ");
             return Err(Error::invalid(format!(
                 "There is no argument `{prefix}{name}`. The arguments are: {real}."
             )));
@@ -55,8 +55,8 @@ fn object(given: JsonObject, schema: &JsonObject, prefix: &str) -> Result<Value>
 
 fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
     let bound = |name| schema.get(name).and_then(Value::as_f64);
-    let (least, most) =
-        (bound("minimum").unwrap_or(f64::MIN), bound("maximum").unwrap_or(f64::MAX));
+    let least = bound("minimum").unwrap_or(f64::MIN);
+    let most = bound("maximum").unwrap_or(f64::MAX);
     let in_range = |number: &f64| (least..=most).contains(number);
     let range = || match (bound("minimum"), bound("maximum")) {
         (Some(least), Some(most)) => format!(" from {least} to {most}"),
@@ -93,8 +93,8 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
                 .ok_or_else(|| refuse("true or false".into()))
         }
         _ => {
-            let (text, longest) =
-                (text(&given).ok_or_else(|| refuse("text".into()))?, bound("maxLength"));
+            let text = text(&given).ok_or_else(|| refuse("text".into()))?;
+            let longest = bound("maxLength");
             match longest {
                 Some(longest) if text.chars().count() as f64 > longest => {
                     Err(refuse(format!("at most {longest} characters")))

@@ -53,7 +53,8 @@ impl Gateway {
         request: &CompleteRequestParams,
         caller: &Caller,
     ) -> Option<&'static Parameter> {
-        let (name, uri) = (request.r#ref.as_prompt_name(), request.r#ref.as_resource_uri());
+        let name = request.r#ref.as_prompt_name();
+        let uri = request.r#ref.as_resource_uri();
         let prompts = self.prompts(caller).filter(|prompt| name == Some(prompt.name));
         let templates = self.resources(caller).filter(|resource| uri == Some(resource.uri));
         (prompts

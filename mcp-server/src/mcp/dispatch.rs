@@ -45,7 +45,8 @@ impl Gateway {
         let intent = intent(tool, &request.name, &given);
         let admitted =
             self.admit(tool, &request.name, &call).and_then(|tool| reason.map(|()| tool));
-        let (trace_id, progress) = (call.trace_id(), watch_progress(&mut call, context));
+        let trace_id = call.trace_id();
+        let progress = watch_progress(&mut call, context);
 
         let performed = self.service.perform(call, intent, |service, call| async move {
             answer(admitted?, &service, &call, given).await

@@ -85,8 +85,8 @@ impl Gateway {
                 .ok()
         };
         let mut call = self.service.call(self.caller(context)?, action);
-        (call.request_id, call.cancel) =
-            (Some(plain(&context.id.to_string(), 128)), context.ct.clone());
+        call.request_id = Some(plain(&context.id.to_string(), 128));
+        call.cancel = context.ct.clone();
         Ok(call.continuing(context.meta.get_traceparent().or_else(header)))
     }
 

@@ -123,7 +123,8 @@ async fn skus(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>
 }
 
 async fn categories(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {
-    let (typed, mut names) = (fold(typed), service.assortment(call)?.categories());
+    let typed = fold(typed);
+    let mut names = service.assortment(call)?.categories();
     names.retain(|name| fold(name).contains(&typed));
     names.sort_by_key(|name| !fold(name).starts_with(&typed));
     Ok(names.into_iter().map(Into::into).collect())

@@ -135,8 +135,8 @@ impl Registered {
 
     pub fn definition(&self) -> &rmcp::model::Tool {
         self.definition.get_or_init(|| {
-            let (About { name, title, description, writes, .. }, (input, output)) =
-                (&self.about, (self.schemas)());
+            let About { name, title, description, writes, .. } = &self.about;
+            let (input, output) = (self.schemas)();
             // A write spends money and cannot be undone, but the ledger makes repeating it harmless.
             let hints = ToolAnnotations::with_title(*title).read_only(!writes).destructive(*writes);
             rmcp::model::Tool::new(*name, *description, Arc::new(input))

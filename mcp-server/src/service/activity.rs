@@ -126,7 +126,8 @@ impl Service {
             .buffer_unordered(GLANCES_AT_ONCE)
             .take_until(tokio::time::sleep_until(errand.deadline))
             .boxed();
-        let (mut known, mut first_failure) = (HashMap::new(), None);
+        let mut known = HashMap::new();
+        let mut first_failure = None;
         while let Some(read) = reads.next().await {
             match read {
                 Ok((shelf, on_hand)) => drop(known.insert(shelf, on_hand)),

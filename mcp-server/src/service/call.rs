@@ -154,7 +154,8 @@ impl Service {
             call.action,
             call.caller.name(),
         );
-        let (service, work) = (self.clone(), work(self.clone(), call.clone()).boxed());
+        let service = self.clone();
+        let work = work(self.clone(), call.clone()).boxed();
         let task = async move {
             let started = Instant::now();
             Event::CallStarted { arguments: &intent.arguments }.emit();
@@ -164,7 +165,8 @@ impl Service {
             match &result {
                 Ok(_) => Event::CallFinished { duration_ms }.emit(),
                 Err(error) => {
-                    let (code, leg) = (error.code().as_str(), error.leg());
+                    let code = error.code().as_str();
+                    let leg = error.leg();
                     let report = error.clone().traced().for_engineer();
                     Event::CallFailed { code, duration_ms, leg, error: report }.emit();
                     Box::pin(service.record_failure(&call, &intent, error)).await;

@@ -167,7 +167,8 @@ impl Service {
             None => Ok(None),
         };
         let problem = item.as_ref().err().or(supplier.as_ref().err()).cloned().map(went_on_without);
-        let (item, supplier) = (item.ok(), supplier.ok().flatten());
+        let item = item.ok();
+        let supplier = supplier.ok().flatten();
         let listed = self.assortment.as_ref().and_then(|assortment| assortment.get(sku));
         Product {
             name: item

@@ -134,7 +134,8 @@ impl Service {
         };
         let whole =
             Sales::new(&rows, Some(Arc::new(HourlySales::from_sales(since, now, &rows))), now);
-        let (mut sales, mut keep_for) = (whole, KEEP_HISTORY);
+        let mut sales = whole;
+        let mut keep_for = KEEP_HISTORY;
         if self.histories.cap.may_have_cut(&rows, now) {
             let day = self.storelink.sales(errand, store, sku, now - DAY).await?;
             let count = |rows: &[Sale]| {
@@ -142,7 +143,8 @@ impl Service {
             };
             if count(&day) > count(&rows) {
                 self.histories.cap.found.store(rows.len(), Relaxed);
-                (sales, keep_for) = (self.whole_day(&day, now)?, KEEP_REFUSAL);
+                sales = self.whole_day(&day, now)?;
+                keep_for = KEEP_REFUSAL;
             }
         }
         self.histories
@@ -155,7 +157,8 @@ impl Service {
 
 impl Sales {
     fn new(rows: &[Sale], history: Option<Arc<HourlySales>>, now: Timestamp) -> Self {
-        let (since, until) = (now - DAY, Timestamp::now() + CLOCK_SKEW);
+        let since = now - DAY;
+        let until = Timestamp::now() + CLOCK_SKEW;
         let last_24h: Units = rows
             .iter()
             .filter(|row| (since..=until).contains(&row.at))

@@ -94,14 +94,15 @@ impl Stock {
     }
 
     pub fn account(&self) -> Account {
-        let (shelf, Figures { on_hand, sold_last_24h, .. }) =
-            (self.reading.shelf(), self.reading.figures);
+        let shelf = self.reading.shelf();
+        let Figures { on_hand, sold_last_24h, .. } = self.reading.figures;
         let on_order = match &self.reading.cover {
             Some(cover) if cover.on_order == Units::ZERO => String::new(),
             Some(cover) => format!(", with {} on order", cover.on_order),
             None => ", with an unknown amount on order".into(),
         };
-        let (gap, risk) = (self.reading.demand_gap(), self.risk);
+        let gap = self.reading.demand_gap();
+        let risk = self.risk;
         let result = format!(
             "It had {on_hand} left and sold {sold_last_24h} in the last day{on_order}: a gap of {gap}, so the risk \
              of running out is {risk}."
@@ -114,7 +115,8 @@ impl Stock {
 impl Service {
     pub async fn stock(&self, call: &Call, store_id: &StoreId, sku: &Sku) -> Result<Stock> {
         self.admit(call, Scope::StockRead, store_id).await?;
-        let (errand, side) = (&call.errand, call.errand.with_half_the_time());
+        let errand = &call.errand;
+        let side = call.errand.with_half_the_time();
         let (till, store, product, orders) = tokio::join!(
             self.read_shelf(errand, store_id, sku),
             self.store_or_less(&side, store_id),
@@ -194,6 +196,7 @@ pub(super) struct ShelfRead {
 }
 
 pub(super) fn shelf(store: &Store, sku: &Sku, product: &Product) -> Shelf {
-    let (store_name, product_name) = (store.name.clone(), product.name.clone());
+    let store_name = store.name.clone();
+    let product_name = product.name.clone();
     Shelf { store_id: store.id.clone(), sku: sku.clone(), store_name, product_name }
 }

@@ -34,7 +34,9 @@ impl Reading {
 
     /// A short cut for nearly every cell: a few digits, with at most two after a decimal mark.
     fn everyday(text: &str) -> Option<Self> {
-        let (mut digits, mut mark, mut places) = (0, None, 0);
+        let mut digits = 0;
+        let mut mark = None;
+        let mut places = 0;
         if !(1..=9).contains(&text.len()) || !text.ends_with(|c: char| c.is_ascii_digit()) {
             return None;
         }

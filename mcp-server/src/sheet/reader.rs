@@ -102,7 +102,8 @@ impl Sheet {
                 row.problem("a quotation mark is opened and not closed: close it or remove it")
             );
         }
-        let (cells, width) = (&self.records.cells, self.header.width);
+        let cells = &self.records.cells;
+        let width = self.header.width;
         if (width..cells.len()).filter_map(|at| cells.get(at)).any(|cell| !cell.trim().is_empty()) {
             return Err(row.problem(format!(
                 "the row has {} cells and the header {width}: put quotation marks around a value that contains {:?}",

@@ -7,7 +7,8 @@ const LAYOUT: Layout =
 /// Each row as `line sku cost`, or its problem.
 fn rows(file: impl AsRef<[u8]>) -> Vec<String> {
     let mut sheet = Sheet::read(file.as_ref(), &LAYOUT).unwrap();
-    let (sku, cost) = (sheet.column("sku"), sheet.column("unit_cost"));
+    let sku = sheet.column("sku");
+    let cost = sheet.column("unit_cost");
     let mut rows = Vec::new();
     while let Some(row) = sheet.next_row() {
         let shown = row.and_then(|row| {

@@ -143,7 +143,8 @@ impl StoreLink {
             unknown(error, format!("StoreLink has no sales record for SKU {sku} at store {store}."))
         })?;
         // A sale made while we page can push a row on to the next page as well.
-        let (mut earlier, mut sales) = (HashSet::new(), Vec::new());
+        let mut earlier = HashSet::new();
+        let mut sales = Vec::new();
         let mut pages = pages.iter().peekable();
         while let Some(page) = pages.next() {
             let keyed =
@@ -247,7 +248,9 @@ impl StoreLink {
         route: Route<'_>,
         read: impl Fn(Body<'_>) -> Result<wire::Page<T>, Mismatch>,
     ) -> Result<Vec<Vec<T>>> {
-        let (mut pages, mut cursors, mut bytes) = (Vec::new(), Vec::<String>::new(), 0);
+        let mut pages = Vec::new();
+        let mut cursors = Vec::<String>::new();
+        let mut bytes = 0;
         while pages.len() < MAX_PAGES {
             let reply = self.page(errand, route, cursors.last().map(String::as_str)).await?;
             bytes += reply.body.len();

@@ -68,7 +68,8 @@ mod tests {
 
     #[test]
     fn text_stays_text_in_a_url() {
-        let (base, store) = ("https://host/api/".parse().unwrap(), "47".parse().unwrap());
+        let base = "https://host/api/".parse().unwrap();
+        let store = "47".parse().unwrap();
         let order = Route::Order(&store, &"../a?b#c%2F".parse().unwrap()).url(&base, None);
         assert_eq!(
             order.as_str(),

@@ -117,7 +117,8 @@ async fn content(visit: &Visit, filters: &Filters) -> Result<Markup> {
         return Ok(which_product(filters, &products));
     }
     let filter = filters.for_ledger(visit, products.pop().map(|(sku, _)| sku))?;
-    let (newest_first, past) = (filter.newest_first, filters.past.parse().ok());
+    let newest_first = filter.newest_first;
+    let past = filters.past.parse().ok();
     let StepPage { steps, next } =
         visit.service.steps(&visit.access.reader, filter, past, PAGE).await?;
     if steps.is_empty() {
@@ -205,9 +206,12 @@ async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
         .between
         .map(|(start, _)| format!("-{}", visit.clock.date(start)))
         .unwrap_or_default();
-    let (service, reader) = (visit.service.clone(), Arc::clone(&visit.access.reader));
+    let service = visit.service.clone();
+    let reader = Arc::clone(&visit.access.reader);
     let read = move |past| {
-        let (service, reader, filter) = (service.clone(), Arc::clone(&reader), filter.clone());
+        let service = service.clone();
+        let reader = Arc::clone(&reader);
+        let filter = filter.clone();
         async move {
             let page = service.steps(&reader, filter, past, EXPORT_PAGE).await?;
             let rows = page.steps.iter().map(|step| step_row(step, &service.rules.zone));

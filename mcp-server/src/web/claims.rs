@@ -70,7 +70,8 @@ fn entry(visit: &Visit, claim: &Claim) -> Markup {
 }
 
 pub async fn close(Posted(visit, fields): Posted) -> Response {
-    let (note, write_off) = (Some(fields.get("note")), fields.get("write_off") == "yes");
+    let note = Some(fields.get("note"));
+    let write_off = fields.get("write_off") == "yes";
     let closed = match fields.get("claim").parse() {
         Ok(id) => visit.service.close_claim(&visit.access.approver, id, note, write_off).await,
         Err(_) => Err(Error::invalid("The form did not say which claim it is for.")),

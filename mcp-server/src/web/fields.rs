@@ -84,7 +84,8 @@ pub fn products(visit: &Visit, text: &str) -> Result<Vec<(Sku, Option<String>)>>
         }
         _ => {}
     }
-    let (mut found, folded) = (assortment.search(&text, None), fold(&text));
+    let mut found = assortment.search(&text, None);
+    let folded = fold(&text);
     let is_exact =
         |product: &&Product| product.name.as_deref().is_some_and(|name| fold(name) == folded);
     if found.iter().any(is_exact) {

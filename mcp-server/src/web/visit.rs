@@ -61,7 +61,8 @@ impl FromRequestParts<Arc<Site>> for Visit {
             return Err(sign_in::ask(&site.door, request));
         };
         let access = site.door.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
-        let (service, clock) = (site.service.clone(), Clock::new(site.service.rules.zone.clone()));
+        let service = site.service.clone();
+        let clock = Clock::new(site.service.rules.zone.clone());
         Ok(Self { site: Arc::clone(site), service, access, clock, jar, form_token })
     }
 }

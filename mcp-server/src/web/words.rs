@@ -36,7 +36,8 @@ impl Clock {
 
     /// "yesterday", "Mon 3 May".
     pub fn day(&self, at: Timestamp) -> String {
-        let (date, today) = (self.date(at), self.date(self.now));
+        let date = self.date(at);
+        let today = self.date(self.now);
         match date.duration_since(today).as_hours() / 24 {
             -1 => "yesterday".into(),
             0 => "today".into(),

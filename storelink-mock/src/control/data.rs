@@ -16,7 +16,8 @@ impl Control {
     /// Sets on-hand to any JSON value, such as `-3` or `1.969`, counted just now.
     pub fn set_on_hand(&self, store_id: &str, sku: &str, on_hand: impl Into<Value>) {
         self.change_position(store_id, sku, |position| {
-            (position.on_hand, position.as_of) = (Some(on_hand.into()), None);
+            position.on_hand = Some(on_hand.into());
+            position.as_of = None;
         });
     }
 
@@ -29,7 +30,8 @@ impl Control {
         as_of: Timestamp,
     ) {
         self.change_position(store_id, sku, |position| {
-            (position.on_hand, position.as_of) = (Some(on_hand.into()), Some(as_of));
+            position.on_hand = Some(on_hand.into());
+            position.as_of = Some(as_of);
         });
     }
 

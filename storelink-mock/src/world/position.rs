@@ -43,7 +43,8 @@ pub(crate) struct Position {
 
 impl Position {
     pub fn replace_sales(&mut self, sales: Vec<(Timestamp, f64)>) {
-        (self.only_given_sales, self.given_sales) = (true, Arc::default());
+        self.only_given_sales = true;
+        self.given_sales = Arc::default();
         self.add_sales(sales);
     }
 
@@ -103,8 +104,8 @@ impl World {
         now: Timestamp,
     ) -> Option<Vec<Sale>> {
         let (position, trade) = self.carried(store_id, sku)?;
-        let (from, to) =
-            (since.as_second().max(now.as_second() - HISTORY_DAYS * DAY), now.as_second());
+        let from = since.as_second().max(now.as_second() - HISTORY_DAYS * DAY);
+        let to = now.as_second();
         let mut sales = match butter::figures(store_id, sku) {
             _ if position.only_given_sales => Vec::new(),
             Some((_, per_day)) => butter::sales(per_day, from, to),

@@ -89,7 +89,8 @@ fn to_grams(kilograms: f64) -> f64 {
 
 fn poisson(dice: &mut Rng, mean: f64) -> i64 {
     let floor = (-mean).exp();
-    let (mut count, mut product) = (0, dice.f64());
+    let mut count = 0;
+    let mut product = dice.f64();
     while product > floor {
         count += 1;
         product *= dice.f64();

@@ -62,7 +62,8 @@ async fn keys_data_and_settings_can_be_changed() {
 
 #[tokio::test]
 async fn an_unknown_field_is_refused_and_no_caller_names_a_file() {
-    let (rig, folder) = (Rig::start().await, tempfile::tempdir().unwrap());
+    let rig = Rig::start().await;
+    let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("keys.json");
     assert_eq!(rig.admin(Method::POST, "/stubs", json!({"staus": 500})).await.0, 422);
     assert_eq!(rig.admin(Method::PATCH, "/settings", json!({"latency": 5})).await.0, 400);

@@ -66,7 +66,8 @@ async fn the_assortment_lists_18000_distinct_products_as_the_api_has_them() {
 #[tokio::test]
 async fn sales_are_the_same_whatever_the_window_or_page_size_and_never_in_the_future() {
     let rig = Rig::start().await;
-    let (since, until) = (hours_ago(100), Timestamp::now());
+    let since = hours_ago(100);
+    let until = Timestamp::now();
     let long = rig.sales("3", BUTTER, hours_ago(28 * 24)).await;
     assert!(long.iter().all(|row| time(row) <= Timestamp::now()));
     rig.mock.set_page_size(3);
@@ -82,9 +83,13 @@ async fn sales_are_the_same_whatever_the_window_or_page_size_and_never_in_the_fu
 #[tokio::test]
 async fn a_minority_of_positions_is_short_and_a_few_are_not_carried() {
     let rig = Rig::start().await;
-    let (mut short, mut missing, mut weighed, mut returns) = (0, 0, 0, 0);
+    let mut short = 0;
+    let mut missing = 0;
+    let mut weighed = 0;
+    let mut returns = 0;
     for n in 0..400 {
-        let (store, sku) = ((n % 180 + 1).to_string(), (8_840_000 + n * 43).to_string());
+        let store = (n % 180 + 1).to_string();
+        let sku = (8_840_000 + n * 43).to_string();
         if rig.get(&format!("/v1/stores/{store}/inventory?sku={sku}")).await.status() == 404 {
             missing += 1;
             continue;

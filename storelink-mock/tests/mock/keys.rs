@@ -25,8 +25,10 @@ async fn a_key_opens_its_own_store_only_until_it_is_rotated_or_revoked() {
 
 #[tokio::test]
 async fn a_scheduled_rotation_refuses_the_nth_request_and_writes_the_file() {
-    let (rig, folder) = (Rig::start().await, tempfile::tempdir().unwrap());
-    let (file, old) = (folder.path().join("keys.json"), rig.mock.key("47").unwrap());
+    let rig = Rig::start().await;
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("keys.json");
+    let old = rig.mock.key("47").unwrap();
     rig.mock.rotate(Rotation::of("47").to("next").on_request(3).keys_file(&file)).unwrap();
     assert_eq!(
         (rig.status_for(&old).await, rig.status_for(&old).await, file.exists()),
@@ -42,7 +44,8 @@ async fn either_side_of_a_rotation_can_change_first() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("keys.json");
     let rig = Rig::with(MockStoreLink::builder().keys_file(&file)).await;
-    let (never, soon) = (Duration::from_secs(3600), Duration::from_millis(20));
+    let never = Duration::from_secs(3600);
+    let soon = Duration::from_millis(20);
     let sides = async |key: &str| (rig.status_for(key).await == 200, read_keys(&file)["47"] == key);
 
     rig.mock.rotate(Rotation::of("47").to("a").file_delay(never)).unwrap();

@@ -57,7 +57,8 @@ impl Rig {
 
     /// Every page of a position's sales.
     async fn sales(&self, store: &str, sku: &str, since: Timestamp) -> Vec<Value> {
-        let (mut rows, mut cursor) = (Vec::new(), String::new());
+        let mut rows = Vec::new();
+        let mut cursor = String::new();
         loop {
             let page =
                 self.json(&format!("/v1/stores/{store}/pos?sku={sku}&since={since}{cursor}")).await;

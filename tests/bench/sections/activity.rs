@@ -25,8 +25,8 @@ struct Buyer {
 pub async fn long_against_short(rig: &Rig) -> Result<()> {
     let steps = rig.size(1_000_000, 100_000);
     let ledgers = [with_history(rig, 100, steps).await?, with_history(rig, 100, 1000).await?];
-    let (long, short) =
-        (Buyer::of(ledgers[0].web().await?).await?, Buyer::of(ledgers[1].web().await?).await?);
+    let long = Buyer::of(ledgers[0].web().await?).await?;
+    let short = Buyer::of(ledgers[1].web().await?).await?;
     let day = (Timestamp::now() - SignedDuration::from_hours(180 * 24)).strftime("%F").to_string();
     for query in [
         String::new(),
@@ -38,13 +38,14 @@ pub async fn long_against_short(rig: &Rig) -> Result<()> {
         format!("day={day}&store=47"),
         "store=1&caller=agent".into(),
     ] {
-        let (mut filtered, mut plain) = (Vec::new(), Vec::new());
+        let mut filtered = Vec::new();
+        let mut plain = Vec::new();
         for _ in 0..rig.size(21, 3) {
             filtered.extend(rig.tally.count(long.activity(&query).await));
             plain.extend(rig.tally.count(short.activity("").await));
         }
-        let (measure, against) =
-            (format!("/activity?{query} over {steps} steps, p50"), "unfiltered, 1000 steps");
+        let measure = format!("/activity?{query} over {steps} steps, p50");
+        let against = "unfiltered, 1000 steps";
         report::ratio(&measure, "ms", median(&filtered), (median(&plain), against), Target::None);
     }
     Ok(())

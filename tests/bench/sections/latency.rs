@@ -30,8 +30,11 @@ pub async fn against_direct_requests(rig: &Rig) -> Result<()> {
     rig.storelink_takes(STORELINK_MS);
     let mut direct = Vec::new();
     for turn in 0..rig.size(400, 25) {
-        let (shelf, asked_at, start) = (rig.shelf(turn), Timestamp::now(), Instant::now());
-        let (stock, millis) = (rig.direct.stock(shelf).await, millis_since(start));
+        let shelf = rig.shelf(turn);
+        let asked_at = Timestamp::now();
+        let start = Instant::now();
+        let stock = rig.direct.stock(shelf).await;
+        let millis = millis_since(start);
         direct.extend(
             rig.tally
                 .count(stock.and_then(|stock| shelf.verify(&stock, asked_at)).map(|()| millis)),
@@ -54,7 +57,8 @@ pub async fn against_direct_requests(rig: &Rig) -> Result<()> {
 }
 
 pub async fn during_a_scan(rig: &Rig) -> Result<()> {
-    let (mut idle, mut busy) = (Vec::new(), Vec::new());
+    let mut idle = Vec::new();
+    let mut busy = Vec::new();
     for _ in 0..rig.size(3, 1) {
         let gateway = Setup::gateway(rig)?.stdio().await?;
         warm_up(rig, &gateway).await;

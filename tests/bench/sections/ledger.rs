@@ -69,7 +69,8 @@ pub async fn full_against_empty(rig: &Rig) -> Result<()> {
             Target::AtMost(1.2),
         );
     }
-    let (sent, wanted) = (rig.mock.totals().posts, 2 * rig.shelves.len() as u64);
+    let sent = rig.mock.totals().posts;
+    let wanted = 2 * rig.shelves.len() as u64;
     ensure!(sent == wanted, "StoreLink got {sent} orders, not {wanted}");
     Ok(())
 }

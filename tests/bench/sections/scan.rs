@@ -126,12 +126,15 @@ async fn scan(
     latency: u64,
 ) -> Result<Scan> {
     rig.storelink_takes(latency);
-    let (mut scan, mut lines, mut covered) = (Scan::default(), Vec::new(), 0);
+    let mut scan = Scan::default();
+    let mut lines = Vec::new();
+    let mut covered = 0;
     loop {
         let Reply::<Page> { value: page, millis, bytes } =
             gateway.client.call("find_stockout_risks", &arguments.to_string()).await?;
-        (scan.millis, scan.calls, scan.bytes) =
-            (scan.millis + millis, scan.calls + 1, scan.bytes + bytes);
+        scan.millis = scan.millis + millis;
+        scan.calls = scan.calls + 1;
+        scan.bytes = scan.bytes + bytes;
         covered += page.checked;
         for gap in page.not_checked {
             ensure!(
@@ -146,7 +149,8 @@ async fn scan(
         let Some(cursor) = page.next_cursor else { break };
         arguments["cursor"] = cursor.into();
     }
-    (scan.storelink, scan.peak_mib) = (rig.mock.totals(), gateway.peak_mib()?);
+    scan.storelink = rig.mock.totals();
+    scan.peak_mib = gateway.peak_mib()?;
 
     ensure!(covered == positions, "the scan covered {covered} of {positions} positions");
     ensure!(

@@ -18,7 +18,8 @@ pub async fn against_baselines(rig: &Rig) -> Result<()> {
     // The first round only fills the file cache.
     for round in 0..=rig.size(7, 1) {
         for (kind, samples) in KINDS.into_iter().zip(&mut samples) {
-            let (setup, start) = (Setup::new(rig, kind)?, Instant::now());
+            let setup = Setup::new(rig, kind)?;
+            let start = Instant::now();
             let server = setup.stdio().await?;
             let listed = rig.tally.count(tools(&server).await).map(|_| millis_since(start));
             samples.extend(listed.filter(|_| round > 0));

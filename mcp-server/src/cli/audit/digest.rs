@@ -40,8 +40,8 @@ pub async fn print(
         let sent = desk.time(order.sent_at.unwrap_or(order.created_at), "%H:%M");
         screen.item(Tone::Good, &sent, &format!("{} {}", with_reason(order), order.standing()))?;
     }
-    let (count, more) =
-        (expired.orders.len() + not_done.steps.len(), expired.next.or(not_done.next));
+    let count = expired.orders.len() + not_done.steps.len();
+    let more = expired.next.or(not_done.next);
     screen.heading(&titled("Could not be done", count, more.is_some()))?;
     for order in expired.orders.iter().rev() {
         screen.item(

@@ -44,8 +44,11 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
 }
 
 async fn print(desk: &Desk, Args { date, shelves, csv }: Args) -> anyhow::Result<()> {
-    let (date, zone) = (date.date(desk.service.today()), &desk.service.rules.zone);
-    let (between, stores, sku) = (desk.service.day(date)?, shelves.stores(), shelves.sku);
+    let date = date.date(desk.service.today());
+    let zone = &desk.service.rules.zone;
+    let between = desk.service.day(date)?;
+    let stores = shelves.stores();
+    let sku = shelves.sku;
     let interest = Interest { between, stores: stores.clone(), sku: sku.clone() };
     let filter = StepFilter { between: Some(between), stores, sku, ..StepFilter::default() };
     if csv {
@@ -92,11 +95,13 @@ async fn each_step(
     filter: StepFilter,
     mut take: impl FnMut(&Step) -> io::Result<()>,
 ) -> anyhow::Result<usize> {
-    let (mut past, mut count) = (None, 0);
+    let mut past = None;
+    let mut count = 0;
     loop {
         let page = desk.service.steps(&desk.person, filter.clone(), past, PAGE).await?;
         page.steps.iter().try_for_each(&mut take)?;
-        (past, count) = (page.next, count + page.steps.len());
+        past = page.next;
+        count = count + page.steps.len();
         if past.is_none() {
             return Ok(count);
         }

@@ -91,8 +91,8 @@ mod tests {
 
     #[test]
     fn every_usual_spelling_gives_the_same_instant() {
-        let (zone, at) =
-            (TimeZone::get("Europe/Prague").unwrap(), "2026-12-25T13:05:00Z".parse().unwrap());
+        let zone = TimeZone::get("Europe/Prague").unwrap();
+        let at = "2026-12-25T13:05:00Z".parse().unwrap();
         for text in [
             "2026-12-25T14:05:00+01:00",
             "2026-12-25 14:05:00.000 +0100",

@@ -42,7 +42,8 @@ impl Export {
         let bar = progress_bar("Reading sales", sheet.progress().1);
         let mut series = BTreeMap::<Key, Vec<Sale>>::new();
         // Rows such as 01/02/2026 wait until the whole file has had its say on the order.
-        let (mut waiting, mut doubt) = (Vec::new(), None);
+        let mut waiting = Vec::new();
+        let mut doubt = None;
         while let Some(row) = sheet.next_row() {
             let row = row?;
             let reading =

@@ -48,15 +48,18 @@ pub fn compare(export: &Export) -> anyhow::Result<Report> {
     for ((store, _), sales) in &export.series {
         for day in [sales.first(), sales.last()].into_iter().flatten().map(date) {
             let (first, last) = store_dates.entry(store).or_insert((day, day));
-            (*first, *last) = (day.min(*first), day.max(*last));
+            *first = day.min(*first);
+            *last = day.max(*last);
         }
     }
     let mut report = Report::default();
     let bar = progress_bar("Forecasting", export.series.len());
     for ((store, _), sales) in bar.wrap_iter(export.series.iter()) {
         let Some(&(first, last)) = store_dates.get(store.as_str()) else { continue };
-        let (mut replay, before) = (Replay::new(sales, &export.zone), report.checks);
-        let (mut day, last) = (days_after(first, HISTORY_DAYS)?, days_after(last, -3)?);
+        let mut replay = Replay::new(sales, &export.zone);
+        let before = report.checks;
+        let mut day = days_after(first, HISTORY_DAYS)?;
+        let last = days_after(last, -3)?;
         // Only the four weeks after a sale can qualify, so a stray date costs nothing.
         for sold_on in sales.iter().map(date) {
             day = day.max(sold_on);
@@ -99,7 +102,8 @@ impl Report {
             predictions.each_ref().map(|prediction| replay.sold(now, prediction.until).to_f64());
         let demands = predictions.map(|prediction| prediction.demand);
         let last_day = replay.sold(now.checked_sub(DAY)?, now);
-        let ([today, _, three_days], [sold_today, ..]) = (demands, sold);
+        let [today, _, three_days] = demands;
+        let [sold_today, ..] = sold;
 
         self.checks += 1;
         let by_rule = [1.0, 2.0, 3.0].map(|days| days * last_day.to_f64());
@@ -144,8 +148,8 @@ impl Score {
         };
         let mean = |total: f64| format!("{:.1}", total / report.checks as f64);
         let [today, two_days, three_days] = self.misses.map(mean);
-        let (caught, right) =
-            (share(self.right_alerts, report.run_outs), share(self.right_alerts, self.alerts));
+        let caught = share(self.right_alerts, report.run_outs);
+        let right = share(self.right_alerts, self.alerts);
         [
             caught,
             right,

@@ -93,7 +93,8 @@ async fn serve_pages(
     waiting: &str,
     port: Option<u16>,
 ) -> anyhow::Result<()> {
-    let (shutdown, assortment) = (app::shutdown_signal()?, stage.folder().assortment());
+    let shutdown = app::shutdown_signal()?;
+    let assortment = stage.folder().assortment();
     std::fs::write(&assortment, stage.mock.assortment_csv())?;
     let flags =
         Flags { assortment_file: Some(assortment), port: port.or(Some(0)), ..Flags::default() };

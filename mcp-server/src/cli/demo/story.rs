@@ -178,7 +178,8 @@ impl Story<'_> {
             ))?;
             lines.push(json!({"store_id": shelf.store_id, "sku": BUTTER, "quantity": units}));
         }
-        let (tool, before) = ("submit_replenishment_plan", self.stage.mock.orders().len());
+        let tool = "submit_replenishment_plan";
+        let before = self.stage.mock.orders().len();
         let preview: Plan<Previewed> =
             self.stage.call(tool, json!({"lines": lines, "preview": true})).await?;
         let would_send = preview.orders.iter().filter(|line| line.would == "send").count();

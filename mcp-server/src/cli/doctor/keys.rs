@@ -39,7 +39,8 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
     let tries: Vec<_> = tries.buffered(probe.storelink.options().max_concurrency).collect().await;
     progress.finish_and_clear();
 
-    let (mut working, mut skews) = (Vec::new(), Vec::new());
+    let mut working = Vec::new();
+    let mut skews = Vec::new();
     let mut failures = BTreeMap::<Code, (Error, Vec<&str>)>::new();
     for (store, outcome) in tries {
         match outcome {

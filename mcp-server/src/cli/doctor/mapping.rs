@@ -68,7 +68,9 @@ impl Inspection<'_> {
             expected.iter().map(|field| self.fields.pointer(field.0).to_string()).collect();
         let mut free: Vec<_> =
             arrived.iter().filter(|(pointer, _)| !taken.contains(pointer)).collect();
-        let (mut differs, mut spare, mut absent) = (false, Vec::new(), Vec::new());
+        let mut differs = false;
+        let mut spare = Vec::new();
+        let mut absent = Vec::new();
         for &Expected(field, need, kind, words) in expected {
             let value = self.mapped(body, field);
             if let Some(value) = value.filter(|value| !value.is_object() && !value.is_array()) {
@@ -186,7 +188,8 @@ impl Inspection<'_> {
 
 /// Every value that is not an object, with its pointer. A list counts as one, unless it has a single object in it.
 fn leaves(body: &Value) -> Vec<Leaf<'_>> {
-    let (mut found, mut waiting) = (Vec::new(), vec![(String::new(), body)]);
+    let mut found = Vec::new();
+    let mut waiting = vec![(String::new(), body)];
     while let Some((pointer, value)) = waiting.pop() {
         if let Value::Object(members) = value {
             let escaped =
@@ -223,7 +226,8 @@ fn likeliest<'l, 'v>(
     let ranked = leaves.filter_map(|leaf| {
         let pointer = leaf.0.to_lowercase();
         let parts: Vec<_> = pointer.split(|c: char| !c.is_alphanumeric()).collect();
-        let (joined, depth) = (parts.concat(), pointer.matches('/').count());
+        let joined = parts.concat();
+        let depth = pointer.matches('/').count();
         let rank = words
             .split(' ')
             .position(|word| parts.contains(&word) || word.len() > 3 && joined.contains(word))?;

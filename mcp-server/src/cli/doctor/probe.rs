@@ -72,7 +72,8 @@ impl Probe {
             check.found(Status::Fault, format!("The reply is not JSON. It starts: {start}"));
             return (check, None);
         };
-        let (body, fields) = (self.without_keys(body), &self.storelink.options().fields);
+        let body = self.without_keys(body);
+        let fields = &self.storelink.options().fields;
         let mut inspection = Inspection { fields, check: &mut check };
         survey(&mut inspection, &body);
         let value = Body::parse(&text, fields).and_then(read);
@@ -101,6 +102,7 @@ impl Probe {
 
 /// What happened, and the root cause if that says more.
 pub fn why(error: &Error) -> String {
-    let (happened, cause) = (error.to_string(), error.for_engineer().root.message);
+    let happened = error.to_string();
+    let cause = error.for_engineer().root.message;
     if cause == happened { happened } else { format!("{happened} Cause: {cause}") }
 }

@@ -75,7 +75,8 @@ impl Report {
 
     pub fn finish(mut self) -> anyhow::Result<()> {
         let count = |status| self.checks.iter().filter(|check| check.status == status).count();
-        let (faults, unchecked) = (count(Status::Fault), count(Status::Unchecked));
+        let faults = count(Status::Fault);
+        let unchecked = count(Status::Unchecked);
         let printed = if self.json {
             let report = serde_json::json!({"ok": faults == 0, "faults": faults, "unchecked": unchecked, "checks": self.checks});
             writeln!(io::stdout(), "{report:#}")

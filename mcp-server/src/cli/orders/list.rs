@@ -34,7 +34,9 @@ pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
     if let Some(pause) = desk.service.current_pause(&desk.person).await? {
         remark(&desk.describe(&pause));
     }
-    let (mut screen, mut before, mut empty) = (Screen::new(), None, true);
+    let mut screen = Screen::new();
+    let mut before = None;
+    let mut empty = true;
     loop {
         let page = desk.service.orders(&desk.person, filter.clone(), before, PAGE).await?;
         for order in &page.orders {

@@ -139,7 +139,8 @@ async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
 
 /// One refusal does not stop the rest. A signal does, once the order in flight has its answer.
 async fn approve(desk: &Desk, references: &[Reference]) -> anyhow::Result<()> {
-    let (signal, service) = (app::shutdown_signal()?, desk.service.clone());
+    let signal = app::shutdown_signal()?;
+    let service = desk.service.clone();
     let watcher = tokio::spawn(async move {
         signal.await;
         service.begin_stopping();

@@ -41,7 +41,8 @@ pub struct Found {
 
 pub fn find(prefix: &str, input: impl Read) -> io::Result<Found> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let (mut input, mut line) = (BufReader::new(decoded), Vec::new());
+    let mut input = BufReader::new(decoded);
+    let mut line = Vec::new();
     let mut found = Found { prefix: prefix.into(), ..Found::default() };
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let mut onwards = serde_json::Deserializer::from_reader(line.as_slice().chain(&mut input));

@@ -34,7 +34,8 @@ fn print_call(screen: &mut Screen, call: &[Record]) -> io::Result<()> {
     let Some(first) = call.first() else { return Ok(()) };
     let show = |pointer| shown(&first.fields, pointer);
     screen.heading(&format!("Trace {}: {}", show("/trace_id"), show("/tool")))?;
-    let (caller, version) = (show("/caller"), show("/mcp_server/version"));
+    let caller = show("/caller");
+    let version = show("/mcp_server/version");
     let request =
         first.fields.get("request_id").map(|_| format!(", request {}", show("/request_id")));
     let request = request.unwrap_or_default();

@@ -59,7 +59,8 @@ impl Claim {
     /// The whole claim, for a buyer.
     pub fn sentence(&self) -> String {
         let Discrepancy { kind, expected, delivered, difference, order_id, .. } = &self.discrepancy;
-        let (product, lacking) = (self.shelf.product(), *expected - *delivered);
+        let product = self.shelf.product();
+        let lacking = *expected - *delivered;
         let price = |price: Option<Units>| price.unwrap_or_default();
         let what = match kind {
             DiscrepancyKind::Short => {

@@ -105,13 +105,12 @@ impl Document {
         let awaited = expected(orders, now);
         let lines = self.lines_as_spelled_in(&awaited);
         let against = |orders: &[ExpectedOrder]| {
-            let (cost, supplier) = (
-                |sku: &Sku| known.unit_costs.get(sku).copied(),
-                |sku: &Sku| known.suppliers.get(sku).cloned(),
-            );
+            let cost = |sku: &Sku| known.unit_costs.get(sku).copied();
+            let supplier = |sku: &Sku| known.suppliers.get(sku).cloned();
             match_delivery(&lines, orders, cost, supplier, known.price_tolerance_percent, now)
         };
-        let (mut matching, billing) = (against(&awaited), Billing::of(&lines, orders, now));
+        let mut matching = against(&awaited);
+        let billing = Billing::of(&lines, orders, now);
         let inferred = self.kind.is_none() && billing.explains(&matching);
         let is_invoice = inferred || self.kind == Some(DocumentType::Invoice);
         if is_invoice {
@@ -158,8 +157,8 @@ impl Document {
             self.lines.iter().filter(|line| line.unit_price.is_some()).map(|line| &line.sku);
         let skus: BTreeSet<_> = priced.filter(|sku| !known.unit_costs.contains_key(*sku)).collect();
         let some = Vec::from_iter(skus.iter().take(10).map(|sku| sku.as_str())).join(", ");
-        let (count, more) =
-            (counted(skus.len(), "product"), if skus.len() > 10 { ", …" } else { "" });
+        let count = counted(skus.len(), "product");
+        let more = if skus.len() > 10 { ", …" } else { "" };
         (!skus.is_empty()).then(|| {
             format!(
                 "Prices were not checked for {count} ({some}{more}): no product list gives their unit_cost."

@@ -75,7 +75,8 @@ impl<'a> Billing<'a> {
                 return true;
             };
             if found.kind == DiscrepancyKind::Over {
-                let (billed, arrived) = (found.delivered, order.received);
+                let billed = found.delivered;
+let arrived = order.received;
                 found.suggested_action = format!(
                     "The invoice bills {billed}, and {arrived} are recorded as received on this order. Do not pay \
                      for the other {} before they are accounted for.",
@@ -83,7 +84,9 @@ impl<'a> Billing<'a> {
                 );
                 if billed <= order.quantity.into() {
                     found.kind = DiscrepancyKind::Short;
-                    (found.expected, found.delivered, found.difference) = (billed, arrived, arrived - billed);
+                    found.expected = billed;
+found.delivered = arrived;
+found.difference = arrived - billed;
                 }
                 return true;
             }

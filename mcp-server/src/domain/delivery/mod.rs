@@ -126,7 +126,8 @@ pub fn match_delivery(
 
     let mut matching = Matching::default();
     for slot in &assignment.orders {
-        let (order, delivered) = (slot.order, slot.delivered());
+        let order = slot.order;
+        let delivered = slot.delivered();
         let outstanding = order.outstanding();
         matching.matches.extend(findings::matched(order, delivered));
         let awaited = delivered > Units::ZERO

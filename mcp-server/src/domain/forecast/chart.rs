@@ -35,7 +35,8 @@ pub struct ProjectedPoint {
 /// `None` when there is no forecast.
 pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<ProjectedPoint>> {
     let situation = Situation::new(position, planning);
-    let (model, now) = (situation.model.as_ref().ok()?, position.now);
+    let model = situation.model.as_ref().ok()?;
+    let now = position.now;
     let end = situation
         .cycle
         .map_or(days_after(now, DEFAULT_DAYS), |cycle| days_after(cycle.arrival, 1.0));
@@ -53,7 +54,8 @@ pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<Projec
     // For the expected, high and low paths: the demand so far, and the stock left.
     let mut paths = [(0.0, situation.stock.to_f64()); 3];
     let points = events.into_iter().map(|(at, delivered)| {
-        let (demand, level) = (model.demand(now, at), planning.service_level);
+        let demand = model.demand(now, at);
+        let level = planning.service_level;
         let mean = demand.mean();
         let totals =
             [mean, demand.quantile(level).max(mean), demand.quantile(1.0 - level).min(mean)];
@@ -64,7 +66,8 @@ pub fn projection(position: &Position, planning: &Planning) -> Option<Vec<Projec
         }
         let [(demand, stock), (demand_high, stock_low), (demand_low, stock_high)] =
             paths.map(|(demand, stock)| (hundredths(demand), hundredths(stock)));
-        let (stock_low, stock_high) = (stock_low.min(stock), stock_high.max(stock));
+        let stock_low = stock_low.min(stock);
+        let stock_high = stock_high.max(stock);
         ProjectedPoint {
             at,
             demand,

@@ -44,7 +44,8 @@ impl Clock {
     /// The ranges of local time that pass between two instants. They overlap when the clocks go back.
     pub fn spans(&self, from: i64, to: i64) -> impl Iterator<Item = (i64, i64)> {
         self.0.iter().filter_map(move |stretch| {
-            let (from, to) = (from.max(stretch.from), to.min(stretch.to));
+            let from = from.max(stretch.from);
+            let to = to.min(stretch.to);
             (from < to).then_some((from + stretch.offset, to + stretch.offset))
         })
     }

@@ -99,7 +99,8 @@ fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     });
     let open_seen: [f64; 7] =
         array::from_fn(|weekday| own.get(weekday).map_or(0.0, |own| own.1) * at(&open, weekday));
-    let (all_seen, weekdays) = (open_seen.iter().sum::<f64>(), open.iter().sum::<f64>());
+    let all_seen = open_seen.iter().sum::<f64>();
+    let weekdays = open.iter().sum::<f64>();
     let mean = units / all_seen;
     let above: [f64; 7] = array::from_fn(|weekday| at(&own_mean, weekday) / mean - 1.0);
 
@@ -161,7 +162,9 @@ impl Memory {
     fn replay(days: &[Day], mean: f64, half_life: f64, odds: f64) -> Self {
         const WARM_UP_DAYS: usize = 4;
         let decay = (-1.0 / half_life).exp2();
-        let (mut units, mut seen, mut errors) = (0.0, 0.0, 1e-9);
+        let mut units = 0.0;
+        let mut seen = 0.0;
+        let mut errors = 1e-9;
         for (index, day) in days.iter().enumerate() {
             if index >= WARM_UP_DAYS {
                 errors += (day.units - day.seen * (units + 0.5 * mean) / (seen + 0.5)).powi(2);

@@ -72,7 +72,8 @@ impl Demand {
 
     /// Each count of portions from 0 upwards, with its chance.
     fn chances(&self) -> impl Iterator<Item = (f64, f64)> {
-        let (shape, decay) = (self.shape(), 1.0 - 1.0 / self.spread);
+        let shape = self.shape();
+        let decay = 1.0 - 1.0 / self.spread;
         (0..MOST_STEPS).map(f64::from).scan(self.chance_of_none(), move |next, count| {
             let chance = *next;
             *next *= decay * (count + shape) / (count + 1.0);

@@ -92,7 +92,8 @@ impl Model {
 
     /// Expected units between two local times.
     fn units_between(&self, from: i64, to: i64) -> f64 {
-        let (first, last) = (from.div_euclid(DAY), to.div_euclid(DAY));
+        let first = from.div_euclid(DAY);
+        let last = to.div_euclid(DAY);
         let units = |day: i64| at(&self.pace.units_a_day, weekday(day));
         let weeks = (last - first) / 7;
         let whole_days = (weeks * 7) as f64 * self.daily_mean()
@@ -113,8 +114,10 @@ fn late_start(hours: &[Hour], since: i64, until: i64, clock: &Clock) -> Option<i
 }
 
 fn by_day(hours: &[Hour], since: i64, until: i64, clock: &Clock, rhythm: &Rhythm) -> Vec<Day> {
-    let (from, to) = (clock.local(since), clock.local(until));
-    let (first, last) = (from.div_euclid(DAY), to.div_euclid(DAY));
+    let from = clock.local(since);
+    let to = clock.local(until);
+    let first = from.div_euclid(DAY);
+    let last = to.div_euclid(DAY);
     let blank = |day: i64| Day {
         weekday: weekday(day),
         units: 0.0,

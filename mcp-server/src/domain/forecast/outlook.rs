@@ -13,7 +13,8 @@ use super::{
 
 pub fn assess(position: &Position, planning: &Planning) -> Outlook {
     let situation = Situation::new(position, planning);
-    let (model, stock) = (situation.model.as_ref().ok(), situation.stock.to_f64());
+    let model = situation.model.as_ref().ok();
+    let stock = situation.stock.to_f64();
     let chance_by = |time: Option<Timestamp>| {
         if situation.is_empty() {
             return Some(1.0);
@@ -49,7 +50,8 @@ pub fn assess(position: &Position, planning: &Planning) -> Outlook {
 }
 
 fn explanation(situation: &Situation, empty_at: Option<Timestamp>) -> String {
-    let (position, stock) = (situation.position, situation.stock_in_words());
+    let position = situation.position;
+    let stock = situation.stock_in_words();
     let model = match &situation.model {
         Ok(model) => model,
         Err(cause) => {

@@ -96,7 +96,8 @@ fn target(situation: &Situation, cycle: &Cycle) -> Result<Target, &'static str> 
     let sold = position.sold_last_24h;
     match (&situation.model, position.terms.reorder_point) {
         (Ok(model), _) => {
-            let (demand, level) = (model.demand(position.now, cycle.end), planning.service_level);
+            let demand = model.demand(position.now, cycle.end);
+            let level = planning.service_level;
             let units = hundredths(demand.quantile(level));
             // A product that sells at all should not be left with a bare shelf.
             let (units, purpose) = if units == 0.0 && situation.is_empty() {
@@ -153,7 +154,8 @@ fn shelf_life_cap(
     let mut orders: Vec<_> =
         situation.incoming().filter(|order| order.due <= cycle.in_time).collect();
     orders.sort_by_key(|order| order.due);
-    let (mut left, mut time) = (situation.stock.to_f64(), position.now);
+    let mut left = situation.stock.to_f64();
+    let mut time = position.now;
     for (due, units) in
         orders.iter().map(|order| (order.due, order.units.to_f64())).chain([(cycle.arrival, 0.0)])
     {
@@ -171,8 +173,8 @@ fn shelf_life_cap(
         rough(room),
         days(life)
     );
-    let (fitting, smallest) =
-        ((whole_room / packing.case).floor() * packing.case, packing.round_up(1.0));
+    let fitting = (whole_room / packing.case).floor() * packing.case;
+    let smallest = packing.round_up(1.0);
     Some(if fitting >= smallest {
         (fitting, format!("{limit}, so it is capped at {fitting}."))
     } else if room >= smallest / 2.0 && !on_its_way {

@@ -68,7 +68,8 @@ fn lost_sales(situation: &Situation) -> Option<String> {
 
 fn spike(situation: &Situation) -> Option<String> {
     let position = situation.position;
-    let (sold, yesterday) = (position.sold_last_24h.to_f64(), days_after(position.now, -1.0));
+    let sold = position.sold_last_24h.to_f64();
+    let yesterday = days_after(position.now, -1.0);
     if sold < 1.2 * situation.model.as_ref().ok()?.demand(yesterday, position.now).mean() {
         return None;
     }
@@ -95,8 +96,8 @@ fn disagreement(situation: &Situation, chance: f64) -> Option<String> {
         });
     }
     let model = situation.model.as_ref().ok()?;
-    let (ahead, daily) =
-        (model.demand(position.now, situation.midnight).mean(), model.daily_mean());
+    let ahead = model.demand(position.now, situation.midnight).mean();
+    let daily = model.daily_mean();
     let why = match risk {
         Risk::Low if chance < 0.5 => return None,
         Risk::High | Risk::Moderate if chance >= 0.2 => return None,

@@ -31,7 +31,8 @@ impl Cover {
     }
 
     fn add_held(&mut self, order: &Order) {
-        let (reference, quantity) = (&order.reference, order.quantity);
+        let reference = &order.reference;
+        let quantity = order.quantity;
         self.held += quantity.into();
         self.warnings.push(format!(
             "Order {reference} for {quantity} waits for a buyer's approval and is not counted. Do not order again."
@@ -39,7 +40,8 @@ impl Cover {
     }
 
     fn add_coming(&mut self, order: &Order, now: Timestamp) {
-        let (reference, outstanding) = (&order.reference, order.outstanding());
+        let reference = &order.reference;
+        let outstanding = order.outstanding();
         self.received_not_booked += order.received;
         if outstanding == Units::ZERO || order.written_off_at.is_some() {
             return;

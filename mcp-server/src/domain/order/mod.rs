@@ -164,7 +164,8 @@ impl Order {
         let note =
             if self.held_because.is_some() { "Approved, and being sent." } else { "Being sent." };
         self.apply(Move::Approve, by, Some(note.into()), now)?;
-        (self.sent_at, self.send_deadline) = (Some(now), Some(deadline));
+        self.sent_at = Some(now);
+        self.send_deadline = Some(deadline);
         Ok(())
     }
 
@@ -184,7 +185,8 @@ impl Order {
     /// Records that StoreLink has the order, by its own reply ([`Move::Accept`]) or a person's finding.
     pub fn accept(&mut self, step: Move, report: &Report, by: &str, now: Timestamp) -> Result<()> {
         self.state = self.state_after(step)?;
-        (self.order_id, self.accepted_at) = (Some(report.order_id.clone()), Some(now));
+        self.order_id = Some(report.order_id.clone());
+        self.accepted_at = Some(now);
         self.follow(report, by, now);
         Ok(())
     }
@@ -279,7 +281,8 @@ impl Order {
 
     fn state_after(&self, step: Move) -> Result<State> {
         self.state.after(step).ok_or_else(|| {
-            let (reference, status) = (&self.reference, self.status.replace('_', " "));
+            let reference = &self.reference;
+            let status = self.status.replace('_', " ");
             Error::new(
                 Code::WrongState,
                 format!("Order {reference} is already {status}. {}", self.standing()),
@@ -289,7 +292,8 @@ impl Order {
 
     fn note(&mut self, status: String, by: &str, note: Option<String>, at: Timestamp) {
         self.history.push(Change { at, status: status.clone(), by: by.into(), note });
-        (self.status, self.changed_at) = (status, at);
+        self.status = status;
+        self.changed_at = at;
     }
 }
 

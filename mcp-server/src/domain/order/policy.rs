@@ -78,7 +78,8 @@ impl Policy {
                  and this one would come on top of it."
             ));
         }
-        let (units, orders) = (self.max_units_per_order, self.max_orders_per_caller_per_day);
+        let units = self.max_units_per_order;
+        let orders = self.max_orders_per_caller_per_day;
         match self.approval {
             Approval::Always => Decision::Hold("Every order needs a buyer's approval.".into()),
             Approval::AboveLimits if quantity > units => {

@@ -5,13 +5,15 @@ fn at(hours: i64) -> Timestamp {
 }
 
 fn draft() -> Order {
-    let (store_id, sku) = ("47".parse().unwrap(), "8847291".parse().unwrap());
+    let store_id = "47".parse().unwrap();
+    let sku = "8847291".parse().unwrap();
     let shelf = Shelf { store_id, sku, store_name: None, product_name: None };
     Order::draft(Reference::from_random(1), shelf, 8, "agent", at(0))
 }
 
 fn report(status: &str) -> Report {
-    let (order_id, expected_delivery) = ("R-1".parse().unwrap(), Some(at(48)));
+    let order_id = "R-1".parse().unwrap();
+    let expected_delivery = Some(at(48));
     Report {
         order_id,
         status: status.into(),

@@ -30,8 +30,9 @@ impl Server {
         http.timer(TokioTimer::new())
             .header_read_timeout(self.limits.patience)
             .max_buf_size(MAX_HEAD_BYTES);
-        let (graceful, mut connections, mut shutdown) =
-            (GracefulShutdown::new(), JoinSet::new(), pin!(shutdown));
+        let graceful = GracefulShutdown::new();
+        let mut connections = JoinSet::new();
+        let mut shutdown = pin!(shutdown);
         loop {
             tokio::select! {
                 () = &mut shutdown => break,

@@ -58,7 +58,8 @@ impl Guards {
 
     pub async fn read(&self, body: Body) -> Result<Bytes, Rejection> {
         let mut too_large = body.size_hint().lower() > MAX_MESSAGE_BYTES as u64;
-        let (mut chunks, mut whole) = (body.into_data_stream(), Vec::new());
+        let mut chunks = body.into_data_stream();
+        let mut whole = Vec::new();
         let reading = async {
             while !too_large && let Some(chunk) = chunks.next().await {
                 whole.extend_from_slice(&chunk?);

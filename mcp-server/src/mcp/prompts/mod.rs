@@ -118,7 +118,8 @@ impl Gateway {
 
     /// Arguments appear once, as JSON strings, and never inside a sentence.
     fn wording(&self, prompt: &Prompt, arguments: JsonObject, call: &Call) -> Result<String> {
-        let (given, mut lines) = (prompt.read(arguments)?, vec![format!("{}\n", prompt.task)]);
+        let given = prompt.read(arguments)?;
+        let mut lines = vec![format!("{}\n", prompt.task)];
         for parameter in prompt.parameters() {
             given.check(parameter, &self.service, call)?;
             let quoted = given.text(parameter.name).map(|text| Value::from(plain(text, 200)));

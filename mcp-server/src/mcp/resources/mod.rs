@@ -88,7 +88,8 @@ impl Resource {
     /// The values in `uri`, if it is this resource's.
     fn matching(&self, uri: &str) -> Option<Given> {
         let (path, cursor) = uri.split_once("?cursor=").unwrap_or((uri, ""));
-        let (mut given, mut segments) = (Given::default(), path.split('/'));
+        let mut given = Given::default();
+        let mut segments = path.split('/');
         for pattern in self.uri.split('/') {
             let segment = segments.next()?;
             match pattern.strip_prefix('{').and_then(|name| name.strip_suffix('}')) {

@@ -29,7 +29,8 @@ impl Gateway {
         uri: &str,
         context: &RequestContext<RoleServer>,
     ) -> Result<ReadResourceResult, ErrorData> {
-        let (call, quoted) = (self.begin(context, "read_resource")?, plain(uri, QUOTED_URI_CHARS));
+        let call = self.begin(context, "read_resource")?;
+        let quoted = plain(uri, QUOTED_URI_CHARS);
         let found =
             self.enabled_resources().find_map(|resource| Some((resource, resource.matching(uri)?)));
         let intent = Intent {
@@ -38,7 +39,8 @@ impl Gateway {
             arguments: json!({"uri": quoted}),
             ..Intent::to(found.as_ref().map_or("read a resource", |(resource, _)| resource.intent))
         };
-        let (gateway, trace_id) = (self.clone(), call.trace_id());
+        let gateway = self.clone();
+        let trace_id = call.trace_id();
         let performed = self.service.perform(call, intent, async move |_, call| {
             let unknown = || Error::new(Code::NotFound, format!("There is no resource {quoted}."));
             let (resource, given) = found.ok_or_else(unknown)?;

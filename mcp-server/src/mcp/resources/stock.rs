@@ -37,7 +37,9 @@ async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let watched =
         Vec::from_iter(service.assortment(call)?.watched().map(|product| product.sku.clone()));
     let (skus, next_cursor) = paging::page(&watched, given.text(CURSOR), PAGE)?;
-    let (mut name, mut shelves, mut not_checked) = (None, Vec::new(), Vec::new());
+    let mut name = None;
+    let mut shelves = Vec::new();
+    let mut not_checked = Vec::new();
     for (sku, stock) in skus.iter().zip(service.snapshot(call, &store, skus).await?) {
         match stock {
             Ok(stock) => {

@@ -31,8 +31,8 @@ pub const RESOURCE: Resource = Resource {
 async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let list = service.list_stores(call, None).await?;
     let (page, next_cursor) = paging::page(&list.stores, given.text(CURSOR), PAGE)?;
-    let (stores, total) =
-        (Vec::from_iter(page.iter().map(|store| StoreView::from(&**store))), list.stores.len());
+    let stores = Vec::from_iter(page.iter().map(|store| StoreView::from(&**store)));
+    let total = list.stores.len();
     let account =
         Account::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
     Ok(Page {

@@ -135,8 +135,9 @@ impl Tool for FindRisks {
         let scan = service
             .scan(call, ScanRequest { skus, category, stores, region, limit, cursor })
             .await?;
-        let (next_actions, negative, held) =
-            (next_actions(&scan), negative_stock(&scan.at_risk), held(&scan.at_risk));
+        let next_actions = next_actions(&scan);
+        let negative = negative_stock(&scan.at_risk);
+        let held = held(&scan.at_risk);
         let mut named = std::collections::HashSet::new();
         let output = Output {
             at_risk: scan

@@ -81,7 +81,8 @@ impl Tool for GetSkuReport {
             }
         };
         let (product, stock) = tokio::join!(service.product(call, &sku, store_id.as_ref()), stock);
-        let (product, stock) = (product?, stock?);
+        let product = product?;
+        let stock = stock?;
         let (mut account, warnings) = match &stock {
             Some(stock) => (stock.account(), stock.warnings.clone()),
             None => {

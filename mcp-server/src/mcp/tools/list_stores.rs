@@ -49,8 +49,8 @@ impl Tool for ListStores {
     async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
         let list = service.list_stores(call, input.query.as_deref()).await?;
         let (page, next_cursor) = paging::page(&list.stores, input.cursor.as_deref(), PAGE)?;
-        let (stores, total) =
-            (page.iter().map(|store| StoreView::from(&**store)).collect(), list.stores.len());
+        let stores = page.iter().map(|store| StoreView::from(&**store)).collect();
+        let total = list.stores.len();
         let matching =
             input.query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
         let account = Account::new(

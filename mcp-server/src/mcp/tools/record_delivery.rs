@@ -60,7 +60,8 @@ impl Tool for RecordDelivery {
         let Input { store_id, document_number, lines, preview } = input;
         let Recorded { comparison, duplicate, account } =
             service.record_delivery(call, store_id, &document_number, lines, preview).await?;
-        let (summary, matching) = (comparison.summary(), comparison.matching);
+        let summary = comparison.summary();
+        let matching = comparison.matching;
         let tell = (!matching.discrepancies.is_empty()).then_some(
             "Tell the buyer of the discrepancies: they stay open as claims until a buyer closes them.",
         );

@@ -72,7 +72,8 @@ pub struct StockView {
 
 impl StockView {
     pub fn new(stock: &Stock) -> Self {
-        let (reading, shelf) = (&stock.reading, stock.reading.shelf());
+        let reading = &stock.reading;
+        let shelf = stock.reading.shelf();
         let cover = reading.cover.as_ref();
         Self {
             store_id: shelf.store_id,
@@ -128,7 +129,8 @@ pub struct OrderView {
 impl OrderView {
     pub fn new(service: &Service, order: &Order) -> Self {
         let needs_a_person = order.state == State::Held || order.state.is_unconfirmed();
-        let (store_id, sku) = (order.shelf.store_id.clone(), order.shelf.sku.clone());
+        let store_id = order.shelf.store_id.clone();
+        let sku = order.shelf.sku.clone();
         Self {
             reference: Some(order.reference.clone()),
             order_id: order.order_id.clone(),
@@ -198,7 +200,8 @@ impl OutcomeView {
                     order.reference,
                     order.standing()
                 ));
-                let (reference, order_id) = (Some(order.reference.clone()), order.order_id.clone());
+                let reference = Some(order.reference.clone());
+                let order_id = order.order_id.clone();
                 (OrderView { reference, order_id, ..view }, Some("repeat"))
             }
         };

@@ -67,8 +67,8 @@ impl Service {
         self.admit(call, Scope::OrdersWrite, &store_id).await?;
         let document = Document { store_id, lines, kind: Some(DocumentType::DeliveryNote) };
         let (survey, mut orders) = self.survey(call, &document).await?;
-        let (store_id, name) =
-            (&document.store_id, format!("delivery {number} to {}", survey.store()));
+        let store_id = &document.store_id;
+        let name = format!("delivery {number} to {}", survey.store());
         if preview {
             if let Some(earlier) = self.ledger.delivery(store_id, number).await? {
                 return repeat(earlier, &document, &name);

@@ -36,10 +36,12 @@ impl Service {
         call: &Call,
         document: &Document,
     ) -> Result<(Survey, Vec<Order>)> {
-        let (orders, store_id) = (self.ledger.orders_for(document).await?, &document.store_id);
+        let orders = self.ledger.orders_for(document).await?;
+        let store_id = &document.store_id;
         let errand =
             || Errand { lane: Lane::Bulk, optional: true, ..call.errand.with_half_the_time() };
-        let (first, skus) = (errand(), document.skus());
+        let first = errand();
+        let skus = document.skus();
         let product = |sku: Sku| async move {
             let product = self.product_or_less(&first, &sku, Some(store_id)).await;
             (sku, product)
@@ -61,7 +63,8 @@ impl Service {
         // An order that was delivered or cancelled since we last heard must not be called missing.
         let findings = document.compare(&orders, &known, Timestamp::now()).matching.discrepancies;
         let at_stake: HashSet<&Sku> = findings.iter().map(|found| &found.sku).chain(skus).collect();
-        let (second, mut asked) = (errand(), Vec::new());
+        let second = errand();
+        let mut asked = Vec::new();
         for order in orders
             .iter()
             .filter(|order| order.state == State::Open && at_stake.contains(&order.shelf.sku))
@@ -70,7 +73,8 @@ impl Service {
                 (order.reference.clone(), self.report_on(&second, order, id).await)
             }));
         }
-        let (mut reports, mut warning) = (HashMap::new(), None);
+        let mut reports = HashMap::new();
+        let mut warning = None;
         for (reference, report) in join_all(asked).await {
             match report {
                 Ok(report) => drop(reports.insert(reference, report)),
@@ -114,7 +118,8 @@ impl Survey {
         discrepancy: &Discrepancy,
         order: Option<&Order>,
     ) -> Option<Claim> {
-        let (sku, product) = (&discrepancy.sku, self.products.get(&discrepancy.sku));
+        let sku = &discrepancy.sku;
+        let product = self.products.get(&discrepancy.sku);
         let described = product.filter(|product| product.item.is_some() || order.is_none());
         let ordered = order.map(|order| &order.background);
         Some(Claim {

@@ -17,7 +17,8 @@ use crate::{
 impl Service {
     /// A new order with the stock behind it, and warnings about it. It fails only if the ledger is down.
     pub(super) async fn draft(&self, call: &Call, line: &Line) -> Result<(Order, Vec<String>)> {
-        let (errand, Line { store_id, sku, quantity }) = (call.errand.at_a_glance(), line);
+        let errand = call.errand.at_a_glance();
+        let Line { store_id, sku, quantity } = line;
         let (store, product, figures, cover) = tokio::join!(
             self.store_or_less(&errand, store_id),
             self.product_or_less(&errand, sku, Some(store_id)),

@@ -213,7 +213,9 @@ impl Service {
         line: &Line,
         batch: &Batch,
     ) -> Result<Decision> {
-        let (policy, caller, key) = (&self.rules.policy, call.caller.name(), batch.key.as_ref());
+        let policy = &self.rules.policy;
+        let caller = call.caller.name();
+        let key = batch.key.as_ref();
         let counted = policy.approval == Approval::AboveLimits;
         transaction.lock_shelf(&line.store_id, &line.sku).await?;
         if counted || key.is_some() {
@@ -226,7 +228,8 @@ impl Service {
         }
         let earlier =
             transaction.recent_orders(&line.store_id, &line.sku, Timestamp::now()).await?;
-        let (midnight, limit) = (self.day(self.today())?.0, policy.max_orders_per_caller_per_day);
+        let midnight = self.day(self.today())?.0;
+        let limit = policy.max_orders_per_caller_per_day;
         let sent_today =
             if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
         let sent_today = sent_today.saturating_add(batch.would_send.load(Ordering::Relaxed));

@@ -36,8 +36,9 @@ impl Service {
             Some(key) => self.ledger.check_key(key).await?,
             None => self.ledger.check().await?,
         }
-        let (total, give_up, batch) =
-            (lines.len(), Instant::now() + self.rules.bulk_timeout, &batch);
+        let total = lines.len();
+        let give_up = Instant::now() + self.rules.bulk_timeout;
+        let batch = &batch;
         let mut running = stream::iter(lines.into_iter().enumerate())
             .map(|(index, line)| async move {
                 let result = self.plan_line(call, &line, batch, give_up).await;
@@ -69,7 +70,8 @@ impl Service {
         let part = call.part(Instant::now() + self.rules.call_timeout);
         let result = Box::pin(self.order_line(&part, line, batch)).await;
         if let Some(error) = result.as_ref().map_or_else(Some, |outcome| outcome.error.as_ref()) {
-            let (store_id, sku) = (Some(line.store_id.clone()), Some(line.sku.clone()));
+            let store_id = Some(line.store_id.clone());
+            let sku = Some(line.sku.clone());
             let intent = Intent { store_id, sku, ..Intent::to(format!("order {}", line.quantity)) };
             let error = went_on_without(error.clone());
             if !batch.preview {

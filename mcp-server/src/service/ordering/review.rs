@@ -75,7 +75,8 @@ impl Service {
                     Resolution::NotPlaced => None,
                 };
                 let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
-                let (name, now) = (call.caller.name(), Timestamp::now());
+                let name = call.caller.name();
+                let now = Timestamp::now();
                 require_resolvable(&order)?;
                 match report {
                     Some(report) => {

@@ -27,7 +27,8 @@ const SETTLE_FOR: Duration = Duration::from_secs(10);
 impl Service {
     /// Marks the order as being sent. No attempt may start after the instant returned.
     pub(super) fn release(&self, call: &Call, order: &mut Order) -> Result<Instant> {
-        let (start_by, now) = (Instant::now() + SEND_WINDOW, Timestamp::now());
+        let start_by = Instant::now() + SEND_WINDOW;
+        let now = Timestamp::now();
         let last_attempt_ends = now + SEND_WINDOW + self.storelink.options().timeout + MARGIN;
         order.release(call.caller.name(), last_attempt_ends, now)?;
         Ok(start_by)
@@ -50,7 +51,8 @@ impl Service {
             return Err(error);
         }
 
-        let (store_id, sku) = (order.shelf.store_id.clone(), order.shelf.sku.clone());
+        let store_id = order.shelf.store_id.clone();
+        let sku = order.shelf.sku.clone();
         let line = Line { store_id, sku, quantity: order.quantity };
         let errand = Errand { deadline: start_by, ..call.errand };
         let sent = self.storelink.send_order(&errand, slot, &line, &order.reference).await;

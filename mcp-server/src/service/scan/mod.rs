@@ -148,7 +148,8 @@ impl Service {
     }
 
     async fn conclude(&self, mut tally: Tally, did: String, remaining: usize) -> Scan {
-        let (at_risk, summary) = (tally.ranked(), tally.roll_up());
+        let at_risk = tally.ranked();
+        let summary = tally.roll_up();
         for line in &at_risk {
             self.note_seen(&line.shelf, line.figures).await;
         }

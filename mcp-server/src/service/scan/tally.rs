@@ -92,8 +92,8 @@ impl Tally {
         self.without_forecast += usize::from(today.is_none());
         self.without_ledger += usize::from(reading.cover.is_none());
 
-        let (short, can_spare) =
-            (outlook.short_before_delivery, if at_risk { 0 } else { outlook.can_spare });
+        let short = outlook.short_before_delivery;
+        let can_spare = if at_risk { 0 } else { outlook.can_spare };
         let needs = transfer::Shelf {
             store_id: store.id.clone(),
             city: store.city.clone(),

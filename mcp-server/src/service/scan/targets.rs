@@ -60,7 +60,8 @@ impl Service {
             }
         }
         if skus.len() * stores.len() > MAX_POSITIONS {
-            let (skus, stores) = (skus.len(), stores.len());
+            let skus = skus.len();
+            let stores = stores.len();
             let happened = format!(
                 "{skus} products at {stores} stores is more than one scan's {MAX_POSITIONS} shelves."
             );

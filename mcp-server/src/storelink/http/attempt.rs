@@ -67,7 +67,8 @@ impl Middleware for OneAttempt {
         // Cutting an order short would only turn a slow yes into an unknown.
         let time_left = if slot.is_some() { exchange.deadline - started } else { self.timeout };
         *request.timeout_mut() = Some(self.timeout.min(time_left));
-        let (method, url) = (request.method().clone(), request.url().clone());
+        let method = request.method().clone();
+        let url = request.url().clone();
         let (status, wait, outcome) = match next.run(request, &mut Extensions::new()).await {
             Ok(response) => (
                 Some(response.status()),

@@ -71,7 +71,8 @@ impl Middleware for Breaker {
             probe = self.is_due_a_probe(&part)?.then_some(turn);
         }
         exchange.probing = probe.is_some();
-        let (started, counts) = (Instant::now(), exchange.probing || !exchange.optional);
+        let started = Instant::now();
+        let counts = exchange.probing || !exchange.optional;
         let result = next.run(request, extensions).await;
         match result.as_ref().map_err(|error| Failure::within(error).kind) {
             Err(kind @ (Kind::NotConnected | Kind::NoAnswer)) if counts => {
@@ -110,7 +111,8 @@ impl State {
         }
         self.streaks.remove(part);
         self.failing_parts.clear();
-        (self.overall, self.last_success) = (Streak::default(), Some(Instant::now()));
+        self.overall = Streak::default();
+        self.last_success = Some(Instant::now());
     }
 
     fn failed(&mut self, part: Part, kind: Kind, started: Instant) {

@@ -82,7 +82,8 @@ impl Http {
     }
 
     fn stack(&self, is_order: bool) -> reqwest::Result<ClientWithMiddleware> {
-        let (gate, keys) = (Arc::clone(&self.gate), Arc::clone(&self.keys));
+        let gate = Arc::clone(&self.gate);
+        let keys = Arc::clone(&self.keys);
         Ok(ClientBuilder::new(self.client(is_order)?)
             .with_arc(Arc::clone(&self.breaker) as _)
             .with(Rotation(Arc::clone(&keys)))

@@ -32,10 +32,13 @@ impl Middleware for Rotation {
         next: Next<'_>,
     ) -> reqwest_middleware::Result<Response> {
         let exchange = Exchange::of(extensions)?;
-        let (wanted, deadline) = (exchange.wanted.clone(), exchange.deadline);
+        let wanted = exchange.wanted.clone();
+        let deadline = exchange.deadline;
         let mut credential = self.0.first(&wanted).await.ok_or_else(|| missing(&wanted))?;
         let chosen_at = Instant::now();
-        let (mut refused, mut first_refusal, mut retries) = (Vec::new(), None, RETRIES.into_iter());
+        let mut refused = Vec::new();
+        let mut first_refusal = None;
+        let mut retries = RETRIES.into_iter();
         loop {
             Exchange::of(extensions)?.credential = Some(credential.clone());
             let copy = request
@@ -70,7 +73,8 @@ impl Middleware for Rotation {
                 }
             };
             metrics::counter!("storelink_key_rotations_total").increment(1);
-            let (refused_key, next_key) = (credential.key.fingerprint(), other.key.fingerprint());
+            let refused_key = credential.key.fingerprint();
+            let next_key = other.key.fingerprint();
             Event::KeyRotation { store_id: credential.store.as_str(), refused_key, next_key }
                 .emit();
             credential = other;

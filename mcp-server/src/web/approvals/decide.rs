@@ -81,7 +81,8 @@ async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response 
         );
     };
     let turn = visit.site.turns.0.get_with(references.clone(), async { Arc::default() }).await;
-    let (service, person) = (visit.service.clone(), Arc::clone(&visit.access.approver));
+    let service = visit.service.clone();
+    let person = Arc::clone(&visit.access.approver);
     // A task of its own: a closed tab must not leave half a plan approved.
     let work = tokio::spawn(async move {
         let _turn = turn.lock().await;
@@ -155,7 +156,8 @@ fn report_many(results: &[Decided]) -> Notice {
         results.iter().flatten().filter(|(order, _)| states.contains(&order.state)).count()
     };
     let errors = Vec::from_iter(results.iter().filter_map(|result| result.as_ref().err()));
-    let (placed, declined) = (count(&[State::Open, State::Delivered]), count(&[State::Declined]));
+    let placed = count(&[State::Open, State::Delivered]);
+    let declined = count(&[State::Declined]);
     let parts = [
         (placed, "placed"),
         (declined, "declined"),

@@ -41,12 +41,13 @@ pub async fn page(visit: Visit, Query(decided): Query<Decided>) -> Response {
 }
 
 async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
-    let (service, viewer) = (&visit.service, &visit.access.viewer);
+    let service = &visit.service;
+    let viewer = &visit.access.viewer;
     let with_status = |status| {
         service.orders(viewer, OrderFilter::default().with_status(Some(status)), None, MOST_SHOWN)
     };
-    let (mut held, unconfirmed) =
-        (with_status("pending_approval").await?, with_status("unconfirmed").await?);
+    let mut held = with_status("pending_approval").await?;
+    let unconfirmed = with_status("unconfirmed").await?;
     held.orders.reverse();
     let pause = service.current_pause(viewer).await?;
     let outcomes = match plan {

@@ -93,8 +93,8 @@ fn has_watched(visit: &Visit) -> bool {
 
 fn request(visit: &Visit, question: &Question) -> Result<ScanRequest> {
     let products = fields::products(visit, question.product.as_deref().unwrap_or_default())?;
-    let (mut skus, mut category) =
-        (Vec::from_iter(products.into_iter().map(|(sku, _)| sku)), typed(&question.category));
+    let mut skus = Vec::from_iter(products.into_iter().map(|(sku, _)| sku));
+    let mut category = typed(&question.category);
     if let Some(category) = category.take_if(|_| !skus.is_empty()) {
         let category_of = |sku: &_| assortment(visit)?.get(sku)?.category.as_deref().map(fold);
         skus.retain(|sku| category_of(sku) == Some(fold(&category)));
@@ -113,8 +113,8 @@ fn request(visit: &Visit, question: &Question) -> Result<ScanRequest> {
     if skus.is_empty() && category.is_none() && !has_watched(visit) {
         return Err(Error::invalid("Choose what to check first."));
     }
-    let (stores, cursor) =
-        (Vec::from_iter(fields::store(&question.store)?), Some(question.cursor.clone()));
+    let stores = Vec::from_iter(fields::store(&question.store)?);
+    let cursor = Some(question.cursor.clone());
     Ok(ScanRequest {
         skus,
         category,

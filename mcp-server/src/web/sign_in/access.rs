@@ -135,8 +135,8 @@ mod tests {
             groups: vec!["buyers".into()],
             ..Person::default()
         };
-        let (access, stores) =
-            (access(person).unwrap(), ["47", "9", "102"].map(|id| id.parse().unwrap()));
+        let access = access(person).unwrap();
+        let stores = ["47", "9", "102"].map(|id| id.parse().unwrap());
         assert_eq!(stores.each_ref().map(|store| access.may_decide(store)), [true, true, false]);
         assert!(access.reader.has(Scope::AuditRead) && access.reader.stores().is_none());
     }

@@ -161,7 +161,8 @@ pub async fn finish(
     Query(given): Query<Parameters>,
 ) -> Response {
     let Door::Provider(provider) = &site.door else { return use_the_link() };
-    let (jar, cookie) = (site.cookies.jar(&headers), attempt_cookie(&given.state));
+    let jar = site.cookies.jar(&headers);
+    let cookie = attempt_cookie(&given.state);
     let Some((attempt, next)) = jar.get::<(_, String)>(&cookie) else {
         let why = "It took too long, was already used, or began in another browser.";
         return try_again(StatusCode::BAD_REQUEST, "That sign-in is out of date", why);

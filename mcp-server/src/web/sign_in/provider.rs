@@ -204,8 +204,8 @@ impl<'c> AsyncHttpClient<'c> for Http {
         Box::pin(async move {
             let reply = self.0.execute(request.try_into()?).await?;
             let mut response = HttpResponse::default();
-            (*response.status_mut(), *response.headers_mut()) =
-                (reply.status(), reply.headers().clone());
+            *response.status_mut() = reply.status();
+            *response.headers_mut() = reply.headers().clone();
             *response.body_mut() = reply.bytes().await?.into();
             Ok(response)
         })

@@ -98,7 +98,8 @@ fn the_chart_runs_the_stock_down_and_steps_up_at_a_delivery() {
     let mut shelf = Shelf::with(4.0);
     shelf.expect_delivery(24.0, 30);
     let points = shelf.ask(projection).unwrap();
-    let (first, last) = (points[0], points[points.len() - 1]);
+    let first = points[0];
+    let last = points[points.len() - 1];
     assert_eq!((first.at, first.stock, last.at), (shelf.now, 4.0, shelf.now + hours(72.0)));
     let at_delivery: Vec<_> =
         points.iter().filter(|p| p.at == shelf.now + hours(24.0)).map(|p| p.stock).collect();
@@ -113,15 +114,17 @@ fn absurd_figures_give_sane_answers() {
     for _ in 0..300 {
         let amounts = [-1e9, -1.0, 0.0, 1e-6, 0.001, 1.0, 1e9];
         let mut shelf = Shelf::with(random.choice(amounts).unwrap());
-        let (usual, odd, share) =
-            (random.choice(amounts).unwrap(), random.choice(amounts).unwrap(), random.f64());
+        let usual = random.choice(amounts).unwrap();
+        let odd = random.choice(amounts).unwrap();
+        let share = random.f64();
         for sale in &mut shelf.sales {
             sale.quantity = units(if random.f64() < share.powi(4) { odd } else { usual });
         }
         shelf.terms.lead_time_days = random.choice([-1.0, 0.0, 365.0, 1e6, f64::INFINITY]);
         shelf.terms.case_pack = random.choice([0, 1, u32::MAX]);
         shelf.terms.shelf_life_days = random.choice([0, 1, u32::MAX]);
-        let (outlook, chart) = (shelf.outlook(), shelf.ask(projection));
+        let outlook = shelf.outlook();
+        let chart = shelf.ask(projection);
         let chances =
             [outlook.forecast.chance_empty_today, outlook.forecast.chance_empty_before_delivery];
         assert!(chances.iter().flatten().all(|chance| (0.0..=1.0).contains(chance)));
