@@ -17,7 +17,7 @@ use crate::{
     ledger::{Ledger, Location},
     mcp::{self, Gateway},
     service::Service,
-    storelink::{Options, StoreLink},
+    storelink::{ClientSettings, StoreLink},
     web,
 };
 
@@ -60,7 +60,7 @@ impl App {
     /// For commands that need only the ledger. It holds no key, so it can send nothing.
     pub fn ledger_only(config: Config) -> anyhow::Result<Self> {
         let storelink = StoreLink::new(
-            options(&config, "http://storelink.invalid".parse()?),
+            client_settings(&config, "http://storelink.invalid".parse()?),
             KeyRing::open(NoKeys)?,
         );
         Self::with(config, storelink, None)
@@ -71,7 +71,8 @@ impl App {
         storelink: StoreLink,
         assortment: Option<Assortment>,
     ) -> anyhow::Result<Self> {
-        let service = Service::new(config.rules.clone(), storelink, ledger(&config)?, assortment);
+        let service =
+            Service::new(config.settings.clone(), storelink, ledger(&config)?, assortment);
         Ok(Self { config, service, _mock: None })
     }
 
@@ -105,7 +106,7 @@ impl App {
 }
 
 pub fn authenticator(config: &Config, mock: bool) -> anyhow::Result<Authenticator> {
-    let resource = mcp::http::resource(&config.rules.public_url);
+    let resource = mcp::http::resource(&config.settings.public_url);
     let oauth =
         config.http.oauth.clone().map(|oauth| Verifier::new(oauth, &resource)).transpose()?;
     let tokens = config.tokens_file.as_deref().map(Tokens::open).transpose()?;
@@ -127,7 +128,7 @@ pub fn storelink(config: &Config) -> anyhow::Result<StoreLink> {
         .keys_file
         .clone()
         .with_context(|| format!("STORELINK_KEYS_FILE is not set. {hint}"))?;
-    Ok(StoreLink::new(options(config, url), KeyRing::open(KeyFile(keys_file))?))
+    Ok(StoreLink::new(client_settings(config, url), KeyRing::open(KeyFile(keys_file))?))
 }
 
 pub fn assortment(config: &Config) -> anyhow::Result<Option<Assortment>> {
@@ -149,28 +150,28 @@ pub fn ledger(config: &Config) -> anyhow::Result<Ledger> {
     })
 }
 
-fn options(config: &Config, url: url::Url) -> Options {
-    Options {
+fn client_settings(config: &Config, url: url::Url) -> ClientSettings {
+    ClientSettings {
         url,
         proxy: config.proxy.clone(),
         timeout: config.timeout,
         max_concurrency: config.max_concurrency,
         fields: config.fields.clone(),
-        zone: config.rules.zone.clone(),
+        zone: config.settings.zone.clone(),
     }
 }
 
 /// What to do with a trace that has no file of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unfiled {
+pub enum TraceFallback {
     ToStandardError,
     /// For a person at a terminal, to whom JSON lines are noise.
     Dropped,
 }
 
-pub fn start_tracing(config: &Config, unfiled: Unfiled) -> anyhow::Result<()> {
+pub fn start_tracing(config: &Config, fallback: TraceFallback) -> anyhow::Result<()> {
     let sink = |path: &Option<PathBuf>| {
-        let wanted = path.is_some() || unfiled == Unfiled::ToStandardError;
+        let wanted = path.is_some() || fallback == TraceFallback::ToStandardError;
         let opened = wanted.then(|| Sink::open(path.as_deref())).transpose();
         opened.with_context(|| {
             format!("cannot append to {}", path.clone().unwrap_or_default().display())
@@ -182,7 +183,7 @@ pub fn start_tracing(config: &Config, unfiled: Unfiled) -> anyhow::Result<()> {
         .with(technical)
         .with(sink(&config.audit_file)?.map(audit_layer))
         .try_init()?;
-    if unfiled == Unfiled::ToStandardError {
+    if fallback == TraceFallback::ToStandardError {
         std::panic::set_hook(Box::new(|panic| tracing::error!(event = "panic", "{panic}")));
     }
     Ok(())
@@ -209,8 +210,10 @@ pub fn shutdown_signal() -> anyhow::Result<impl Future<Output = ()> + use<>> {
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
     };
     #[cfg(windows)]
-    let mut terminate = tokio::signal::windows::ctrl_close()?;
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    let (mut terminate, mut interrupt) = {
+        use tokio::signal::windows::{ctrl_c, ctrl_close};
+        (ctrl_close()?, ctrl_c()?)
+    };
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     })

@@ -34,7 +34,7 @@ async fn all_pages(gateway: &Gateway, uri: &str, items: &str) -> (Vec<Value>, us
         let page = read(gateway, &uri).await;
         assert!(page.to_string().len() < 16_000, "{page}");
         all.extend(page[items].as_array().unwrap().clone());
-        pages = pages + 1;
+        pages += 1;
         next = page["next_uri"].as_str().map(Into::into);
     }
     (all, pages)

@@ -52,7 +52,7 @@ fn list(first: &[Problem], count: usize) -> String {
 
 pub(super) fn read(mut sheet: Sheet) -> Result<Assortment, AssortmentError> {
     let columns = Columns::of(&sheet);
-    let mut reading = Reading::default();
+    let mut reading = RowState::default();
     let mut rows = Vec::new();
     while let Some(row) = sheet.next_row() {
         if let Some(row) = reading.problems.keep(row) {
@@ -60,7 +60,7 @@ pub(super) fn read(mut sheet: Sheet) -> Result<Assortment, AssortmentError> {
         }
     }
     drop(sheet);
-    let Reading { mut problems, categories, .. } = reading;
+    let RowState { mut problems, categories, .. } = reading;
     let products = distinct(rows, &mut problems);
     if problems.count > 0 {
         return Err(AssortmentError::Problems { first: problems.first, count: problems.count });
@@ -140,7 +140,7 @@ impl Columns {
 
 /// What the rows so far have settled.
 #[derive(Default)]
-struct Reading {
+struct RowState {
     problems: Problems,
     /// By folded name.
     categories: BTreeMap<String, Arc<str>>,
@@ -149,7 +149,7 @@ struct Reading {
     currency: Option<&'static str>,
 }
 
-impl Reading {
+impl RowState {
     /// Reads every cell before giving up on the row, so that one run reports all its problems.
     fn product(&mut self, row: &Row, columns: &Columns) -> Option<Product> {
         let sku = self.problems.keep(sku(row, columns.sku));

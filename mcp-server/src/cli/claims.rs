@@ -8,7 +8,7 @@ use std::{
 use anyhow::ensure;
 
 use super::{
-    desk::{Actor, Desk, Needs},
+    context::{CommandContext, Needs, PersonFlag},
     screen::{Screen, Tone},
 };
 use crate::{
@@ -29,7 +29,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    actor: Actor,
+    person_flag: PersonFlag,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -61,19 +61,19 @@ enum Action {
     },
 }
 
-pub async fn run(Args { action, actor }: Args, flags: Flags) -> anyhow::Result<()> {
-    let desk = Desk::open(flags, actor, Needs::Ledger)?;
-    let outcome = act(&desk, action).await;
-    desk.close(outcome).await
+pub async fn run(Args { action, person_flag }: Args, flags: Flags) -> anyhow::Result<()> {
+    let context = CommandContext::open(flags, person_flag, Needs::Ledger)?;
+    let outcome = act(&context, action).await;
+    context.close(outcome).await
 }
 
-async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
+async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
     let mut screen = Screen::new();
     match action {
         Action::List { supplier, all, csv } => {
             let for_one_supplier = csv && supplier.is_some();
             let filter = ClaimFilter { stores: None, supplier, open_only: !all };
-            let claims = desk.service.claims(&desk.person, filter).await?;
+            let claims = context.service.claims(&context.person, filter).await?;
             let suppliers = BTreeSet::from_iter(claims.iter().map(Claim::supplier_key));
             ensure!(
                 !for_one_supplier || suppliers.len() < 2,
@@ -84,24 +84,27 @@ async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
                 return Ok(io::stdout().write_all(claims_csv(&claims).as_bytes())?);
             }
             if claims.is_empty() {
-                screen.line(&format!("No claims match in {}", desk.ledger))?;
+                screen.line(&format!("No claims match in {}", context.ledger))?;
             }
-            claims.iter().try_for_each(|claim| print(desk, &mut screen, claim))?;
+            claims.iter().try_for_each(|claim| print(context, &mut screen, claim))?;
         }
         Action::Close { id, note, write_off } => {
             print(
-                desk,
+                context,
                 &mut screen,
-                &desk.service.close_claim(&desk.person, id, note.as_deref(), write_off).await?,
+                &context
+                    .service
+                    .close_claim(&context.person, id, note.as_deref(), write_off)
+                    .await?,
             )?;
         }
     }
     Ok(screen.flush()?)
 }
 
-pub fn print(desk: &Desk, screen: &mut Screen, claim: &Claim) -> io::Result<()> {
+pub fn print(context: &CommandContext, screen: &mut Screen, claim: &Claim) -> io::Result<()> {
     let (tone, standing) = match &claim.closed {
-        None => (Tone::Notable, format!("Open since {}.", desk.time(claim.raised_at, "%-d %B"))),
+        None => (Tone::Notable, format!("Open since {}.", context.time(claim.raised_at, "%-d %B"))),
         Some(Closing { by, note: None, .. }) => (Tone::Quiet, format!("Closed by {by}.")),
         Some(Closing { by, note: Some(note), .. }) => {
             (Tone::Quiet, format!("Closed by {by}: \"{note}\"."))

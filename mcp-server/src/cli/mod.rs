@@ -3,8 +3,8 @@
 mod audit;
 mod backtest;
 mod claims;
+mod context;
 mod demo;
-mod desk;
 mod doctor;
 mod orders;
 mod screen;

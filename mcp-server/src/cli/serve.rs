@@ -7,7 +7,7 @@ use anyhow::Context;
 use tokio::net::TcpListener;
 
 use crate::{
-    app::{self, App, Unfiled},
+    app::{self, App, TraceFallback},
     config::{Config, Flags},
     mcp,
 };
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let config = Config::load(flags)?;
-    app::start_tracing(&config, Unfiled::ToStandardError)?;
+    app::start_tracing(&config, TraceFallback::ToStandardError)?;
     app::start_span_export(&config)?;
     let shutdown = app::shutdown_signal()?;
     let served = if args.http {
@@ -42,7 +42,7 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
 
 async fn start(config: Config, mock: bool) -> anyhow::Result<App> {
     let app = if mock { App::with_mock(config).await? } else { App::new(config)? };
-    if let Some(why) = app.config.rules.no_orders_because {
+    if let Some(why) = app.config.settings.no_orders_because {
         tracing::error!(event = "orders_refused", "{why}");
     }
     app.start_ledger();
@@ -62,7 +62,7 @@ async fn over_http(
     let authenticator = app::authenticator(&config, mock)?;
     let app = start(config, mock).await?;
     let server = app.http_server(authenticator)?;
-    let public_url = &app.config.rules.public_url;
+    let public_url = &app.config.settings.public_url;
     if app.config.public_url.is_none() && address.ip().is_unspecified() {
         tracing::warn!(
             event = "no_public_url",

@@ -8,9 +8,9 @@ use anyhow::Context;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use super::desk::Actor;
+use super::context::PersonFlag;
 use crate::{
-    app::{self, App, Unfiled},
+    app::{self, App, TraceFallback},
     config::{Config, Flags},
     web,
 };
@@ -22,16 +22,16 @@ const LAST_REPLIES: Duration = Duration::from_secs(1);
 #[command(after_help = "Example:\n  storelink-mcp web --as dairy-buyer")]
 pub struct Args {
     #[command(flatten)]
-    actor: Actor,
+    person_flag: PersonFlag,
 }
 
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let config = Config::load(flags)?;
-    app::start_tracing(&config, Unfiled::ToStandardError)?;
+    app::start_tracing(&config, TraceFallback::ToStandardError)?;
     let shutdown = app::shutdown_signal()?;
     let app = App::new(config)?;
     app.start_ledger();
-    serve_local(&app, &args.actor.name(), shutdown).await
+    serve_local(&app, &args.person_flag.name(), shutdown).await
 }
 
 /// Serves the pages on loopback until `shutdown`, then stops the service. Prints one line: the sign-in link.

@@ -14,7 +14,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use url::Url;
 
 pub use self::http::Http;
-use crate::{ledger::Location, mcp::Toolset, service::Rules, storelink::Fields, web};
+use crate::{ledger::Location, mcp::Toolset, service::Settings, storelink::Fields, web};
 
 const TEN_MINUTES_MS: u64 = 600_000;
 const SQLITE_ON_CLOUD_RUN: &str = "This gateway takes no orders: it runs on Cloud Run with SQLite, where its record \
@@ -45,7 +45,7 @@ pub struct Config {
     pub otlp_traces_url: Option<Url>,
     pub stdio_caller: String,
     pub sign_in: Option<web::SignIn>,
-    pub rules: Rules,
+    pub settings: Settings,
 }
 
 impl Config {
@@ -72,7 +72,7 @@ impl Config {
         let database = flags.database_url.map(|url| url.parse::<Location>()).transpose();
         let database = database.map_err(|rule| anyhow!("STORELINK_DATABASE_URL {rule}"))?;
         let ledger_would_vanish = on_cloud_run && database.as_ref().is_none_or(Location::is_sqlite);
-        let rules = Rules {
+        let settings = Settings {
             no_orders_because: ledger_would_vanish.then_some(SQLITE_ON_CLOUD_RUN),
             policy: file.policy,
             planning: file.planning,
@@ -121,7 +121,7 @@ impl Config {
             otlp_traces_url: otlp_traces_url(flags.otlp_endpoint)?,
             stdio_caller: flags.stdio_caller.unwrap_or_else(|| "agent".into()),
             sign_in: file.sign_in,
-            rules,
+            settings,
         })
     }
 
@@ -132,7 +132,7 @@ impl Config {
             address.set_ip([127, 0, 0, 1].into());
         }
         if self.public_url.is_none() {
-            self.rules.public_url = format!("http://{address}");
+            self.settings.public_url = format!("http://{address}");
         }
     }
 }

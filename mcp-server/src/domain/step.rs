@@ -12,7 +12,7 @@ pub const FAILED: &str = "failed";
 
 /// What happened, in a buyer's words. Who did it, when and why come from the call.
 #[derive(Debug, Clone)]
-pub struct Account {
+pub struct AuditEntry {
     /// What was done: the sentence before the reason.
     pub did: String,
     /// What came of it: the sentences after the reason.
@@ -24,7 +24,7 @@ pub struct Account {
     pub reference: Option<Reference>,
 }
 
-impl Account {
+impl AuditEntry {
     pub fn new(did: impl Into<String>, result: impl Into<String>) -> Self {
         let did = did.into();
         let result = result.into();

@@ -1,13 +1,12 @@
 //! Completing an argument as it is typed. It is traced, but a keystroke is no step of the audit trail.
 
 use rmcp::{
-    ErrorData, RoleServer,
+    ErrorData,
     model::{CompleteRequestParams, CompleteResult, CompletionInfo},
-    service::RequestContext,
 };
 use serde_json::json;
 
-use super::{Gateway, parameter::Parameter};
+use super::{Gateway, Rpc, parameter::Parameter};
 use crate::{
     domain::{caller::Caller, text::plain},
     service::Intent,
@@ -20,10 +19,10 @@ impl Gateway {
     pub(super) async fn suggest(
         &self,
         request: CompleteRequestParams,
-        context: &RequestContext<RoleServer>,
+        rpc: &Rpc,
     ) -> Result<CompleteResult, ErrorData> {
-        let call = self.begin(context, "complete")?;
-        let Some(parameter) = self.parameter(&request, &call.caller) else {
+        let context = self.begin(rpc, "complete")?;
+        let Some(parameter) = self.parameter(&request, &context.caller) else {
             return Ok(CompleteResult::default());
         };
         let typed = plain(&request.argument.value, MAX_TYPED_CHARS);
@@ -31,9 +30,9 @@ impl Gateway {
             arguments: json!({parameter.name: typed}),
             ..Intent::to("complete an argument")
         };
-        let found = self.service.perform(call, intent, async move |service, call| {
-            Ok(call
-                .unless_cancelled((parameter.complete)(&service, &call, &typed))
+        let found = self.service.perform(context, intent, async move |service, context| {
+            Ok(context
+                .unless_cancelled((parameter.complete)(&service, &context, &typed))
                 .await
                 .unwrap_or_default())
         });

@@ -2,18 +2,14 @@
 
 use std::time::Duration;
 
-use rmcp::{
-    RoleServer,
-    model::{
-        CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ProgressNotificationParam,
-    },
-    service::RequestContext,
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ProgressNotificationParam,
 };
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::{
-    Gateway, arguments,
+    Gateway, Rpc, arguments,
     schema::{MAX_REASON_CHARS, REASON},
     tool::{Answer, Registered},
     tools,
@@ -23,7 +19,7 @@ use crate::{
         error::{Code, Error, Result},
         text::plain,
     },
-    service::{Call, Intent, Service},
+    service::{Intent, RequestContext, Service},
 };
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
@@ -36,20 +32,20 @@ impl Gateway {
     pub(super) async fn dispatch(
         &self,
         request: CallToolRequestParams,
-        context: &RequestContext<RoleServer>,
+        rpc: &Rpc,
     ) -> Result<CallToolResult, rmcp::ErrorData> {
         let tool = tools::named(&request.name);
-        let mut call = self.begin(context, tool.map_or("unknown_tool", |tool| tool.about.name))?;
+        let mut context = self.begin(rpc, tool.map_or("unknown_tool", |tool| tool.about.name))?;
         let mut given = request.arguments.unwrap_or_default();
-        let reason = take_reason(&mut given, &mut call);
+        let reason = take_reason(&mut given, &mut context);
         let intent = intent(tool, &request.name, &given);
         let admitted =
-            self.admit(tool, &request.name, &call).and_then(|tool| reason.map(|()| tool));
-        let trace_id = call.trace_id();
-        let progress = watch_progress(&mut call, context);
+            self.admit(tool, &request.name, &context).and_then(|tool| reason.map(|()| tool));
+        let trace_id = context.trace_id();
+        let progress = watch_progress(&mut context, rpc);
 
-        let performed = self.service.perform(call, intent, |service, call| async move {
-            answer(admitted?, &service, &call, given).await
+        let performed = self.service.perform(context, intent, |service, context| async move {
+            answer(admitted?, &service, &context, given).await
         });
         let outcome = tokio::select! {
             biased;
@@ -70,7 +66,7 @@ impl Gateway {
         &self,
         tool: Option<&'static Registered>,
         name: &str,
-        call: &Call,
+        context: &RequestContext,
     ) -> Result<&'static Registered> {
         let refuse = |why: &str| {
             Error::new(Code::ToolUnavailable, format!("The tool {} {why}.", plain(name, 64)))
@@ -79,21 +75,21 @@ impl Gateway {
         if let Some(why) = self.why_off(tool) {
             return Err(refuse(why));
         }
-        call.caller.require_any(tool.about.scopes).map(|()| tool)
+        context.caller.require_any(tool.about.scopes).map(|()| tool)
     }
 }
 
 async fn answer(
     tool: &Registered,
     service: &Service,
-    call: &Call,
+    context: &RequestContext,
     given: JsonObject,
 ) -> Result<CallToolResult> {
-    let work = tool.run(service, call, given);
+    let work = tool.run(service, context, given);
     let mut answer =
-        if tool.about.writes { work.await? } else { call.unless_cancelled(work).await? };
-    if let Some(account) = answer.account.take()
-        && !service.record(call, account).await
+        if tool.about.writes { work.await? } else { context.unless_cancelled(work).await? };
+    if let Some(audit_entry) = answer.audit_entry.take()
+        && !service.record(context, audit_entry).await
     {
         answer.warnings.push(UNSTORED.into());
     }
@@ -116,13 +112,14 @@ fn render(
     result
 }
 
-fn take_reason(given: &mut JsonObject, call: &mut Call) -> Result<()> {
+fn take_reason(given: &mut JsonObject, context: &mut RequestContext) -> Result<()> {
     let text = match given.shift_remove(REASON) {
         None | Some(Value::Null) => return Ok(()),
         Some(Value::String(text)) => text,
         Some(other) => other.to_string(),
     };
-    call.reason = Some(plain(&text, MAX_REASON_CHARS)).filter(|reason| !reason.trim().is_empty());
+    context.reason =
+        Some(plain(&text, MAX_REASON_CHARS)).filter(|reason| !reason.trim().is_empty());
     if text.trim().chars().count() > MAX_REASON_CHARS {
         return Err(Error::invalid(format!(
             "`reason` must be at most {MAX_REASON_CHARS} characters."
@@ -153,12 +150,12 @@ fn intent(tool: Option<&Registered>, name: &str, given: &JsonObject) -> Intent {
 
 /// Passes progress on, if the client asked for it, for as long as the future is polled.
 fn watch_progress<'a>(
-    call: &mut Call,
-    context: &'a RequestContext<RoleServer>,
+    context: &mut RequestContext,
+    rpc: &'a Rpc,
 ) -> impl Future<Output = std::convert::Infallible> + use<'a> {
-    let watched = context.meta.get_progress_token().map(|token| {
+    let watched = rpc.meta.get_progress_token().map(|token| {
         let (sender, receiver) = watch::channel((0, 0));
-        call.progress = Some(sender);
+        context.progress = Some(sender);
         (token, receiver)
     });
     async move {
@@ -167,7 +164,7 @@ fn watch_progress<'a>(
                 let (done, total) = *receiver.borrow_and_update();
                 let progress = ProgressNotificationParam::new(token.clone(), done as f64)
                     .with_total(total as f64);
-                let _ = Box::pin(context.peer.notify_progress(progress)).await;
+                let _ = Box::pin(rpc.peer.notify_progress(progress)).await;
                 tokio::time::sleep(PROGRESS_EVERY).await;
             }
         }

@@ -23,13 +23,12 @@ use rmcp::{
         ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
         ServerConfig,
     },
-    service::RequestContext,
 };
 pub use tool::{Registered, Toolset};
 
 use crate::{
     domain::{caller::Caller, text::plain},
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 /// The largest JSON-RPC message that a client may send.
@@ -38,6 +37,9 @@ const INSTRUCTIONS: &str = include_str!("instructions.md");
 const LIST_TTL_MS: u64 = 300_000;
 const VERSIONS: &[ProtocolVersion] =
     &[ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
+
+/// What the SDK knows about the JSON-RPC request being answered.
+type Rpc = rmcp::service::RequestContext<RoleServer>;
 
 /// Every list is short enough for one page, and depends on who asks.
 macro_rules! listing {
@@ -61,33 +63,26 @@ impl Gateway {
         Self { service, toolsets: toolsets.into(), sole_caller: sole_caller.map(Arc::new) }
     }
 
-    fn caller(&self, context: &RequestContext<RoleServer>) -> Result<Arc<Caller>, ErrorData> {
-        let authenticated = context
-            .extensions
-            .get::<::http::request::Parts>()
-            .and_then(|parts| parts.extensions.get());
+    fn caller(&self, rpc: &Rpc) -> Result<Arc<Caller>, ErrorData> {
+        let authenticated =
+            rpc.extensions.get::<::http::request::Parts>().and_then(|parts| parts.extensions.get());
         let caller = authenticated.or(self.sole_caller.as_ref()).cloned();
         caller.ok_or_else(|| ErrorData::invalid_request("The caller is not authenticated.", None))
     }
 
-    fn begin(
-        &self,
-        context: &RequestContext<RoleServer>,
-        action: &'static str,
-    ) -> Result<Call, ErrorData> {
+    fn begin(&self, rpc: &Rpc, action: &'static str) -> Result<RequestContext, ErrorData> {
         let header = || {
-            context
-                .extensions
+            rpc.extensions
                 .get::<::http::request::Parts>()?
                 .headers
                 .get("traceparent")?
                 .to_str()
                 .ok()
         };
-        let mut call = self.service.call(self.caller(context)?, action);
-        call.request_id = Some(plain(&context.id.to_string(), 128));
-        call.cancel = context.ct.clone();
-        Ok(call.continuing(context.meta.get_traceparent().or_else(header)))
+        let mut context = self.service.begin(self.caller(rpc)?, action);
+        context.request_id = Some(plain(&rpc.id.to_string(), 128));
+        context.cancel = rpc.ct.clone();
+        Ok(context.continuing(rpc.meta.get_traceparent().or_else(header)))
     }
 
     /// Why nobody may use the tool, if so.
@@ -95,7 +90,7 @@ impl Gateway {
         if !self.toolsets.contains(&tool.about.toolset) {
             return Some("is switched off: its toolset is not in STORELINK_TOOLSETS");
         }
-        (tool.about.writes && self.service.rules.read_only)
+        (tool.about.writes && self.service.settings.read_only)
             .then_some("is switched off: this gateway is read-only")
     }
 
@@ -125,9 +120,9 @@ impl ServerHandler for Gateway {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<ListToolsResult, ErrorData> {
-        let caller = self.caller(&context)?;
+        let caller = self.caller(&rpc)?;
         let tools = tools::ALL
             .iter()
             .filter(|tool| self.offers(tool, &caller))
@@ -142,17 +137,17 @@ impl ServerHandler for Gateway {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<CallToolResponse, ErrorData> {
-        self.dispatch(request, &context).await.map(Into::into)
+        self.dispatch(request, &rpc).await.map(Into::into)
     }
 
     async fn list_resources(
         &self,
         _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let caller = self.caller(&context)?;
+        let caller = self.caller(&rpc)?;
         listing!(
             ListResourcesResult,
             self.resources(&caller).filter_map(resources::Resource::fixed)
@@ -162,9 +157,9 @@ impl ServerHandler for Gateway {
     async fn list_resource_templates(
         &self,
         _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
-        let caller = self.caller(&context)?;
+        let caller = self.caller(&rpc)?;
         listing!(
             ListResourceTemplatesResult,
             self.resources(&caller).filter_map(resources::Resource::template)
@@ -174,33 +169,33 @@ impl ServerHandler for Gateway {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        self.read(&request.uri, &context).await.map(Into::into)
+        self.read(&request.uri, &rpc).await.map(Into::into)
     }
 
     async fn list_prompts(
         &self,
         _: Option<PaginatedRequestParams>,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<ListPromptsResult, ErrorData> {
-        let caller = self.caller(&context)?;
+        let caller = self.caller(&rpc)?;
         listing!(ListPromptsResult, self.prompts(&caller).map(prompts::Prompt::definition))
     }
 
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<GetPromptResponse, ErrorData> {
-        self.fill_prompt(request, &context).map(Into::into)
+        self.fill_prompt(request, &rpc).map(Into::into)
     }
 
     async fn complete(
         &self,
         request: CompleteRequestParams,
-        context: RequestContext<RoleServer>,
+        rpc: Rpc,
     ) -> Result<CompleteResult, ErrorData> {
-        self.suggest(request, &context).await
+        self.suggest(request, &rpc).await
     }
 }

@@ -11,17 +11,18 @@ use crate::{
         ids::{Label, Sku, StoreId, SupplierId},
         text::plain,
     },
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 const MAX_CHARS: usize = 200;
 
-type Complete = for<'a> fn(&'a Service, &'a Call, &'a str) -> BoxFuture<'a, Result<Vec<String>>>;
+type Complete =
+    for<'a> fn(&'a Service, &'a RequestContext, &'a str) -> BoxFuture<'a, Result<Vec<String>>>;
 
 pub struct Parameter {
     pub name: &'static str,
     pub description: &'static str,
-    check: fn(&Service, &Call, &str) -> Result<()>,
+    check: fn(&Service, &RequestContext, &str) -> Result<()>,
     /// The values that fit what was typed so far, best first.
     pub complete: Complete,
 }
@@ -29,24 +30,24 @@ pub struct Parameter {
 pub const STORE_ID: Parameter = Parameter {
     name: "store_id",
     description: "The store's id, such as 47.",
-    check: |_, call, text| call.caller.require_store(&parse::<StoreId>("store_id", text)?),
-    complete: |service, call, typed| stores(service, call, typed).boxed(),
+    check: |_, context, text| context.caller.require_store(&parse::<StoreId>("store_id", text)?),
+    complete: |service, context, typed| stores(service, context, typed).boxed(),
 };
 
 pub const SKU: Parameter = Parameter {
     name: "sku",
     description: "The product's SKU, such as 8847291.",
     check: |_, _, text| parse::<Sku>("sku", text).map(drop),
-    complete: |service, call, typed| skus(service, call, typed).boxed(),
+    complete: |service, context, typed| skus(service, context, typed).boxed(),
 };
 
 pub const CATEGORY: Parameter = Parameter {
     name: "category",
     description: "A category of the buyers' product list, such as Dairy.",
-    check: |service, call, text| {
-        service.assortment_with(call, Some(&plain(text, MAX_CHARS))).map(drop)
+    check: |service, context, text| {
+        service.assortment_with(context, Some(&plain(text, MAX_CHARS))).map(drop)
     },
-    complete: |service, call, typed| categories(service, call, typed).boxed(),
+    complete: |service, context, typed| categories(service, context, typed).boxed(),
 };
 
 pub const SUPPLIER_ID: Parameter = Parameter {
@@ -87,8 +88,13 @@ impl Given {
         )
     }
 
-    pub fn check(&self, parameter: &Parameter, service: &Service, call: &Call) -> Result<()> {
-        self.text(parameter.name).map_or(Ok(()), |text| (parameter.check)(service, call, text))
+    pub fn check(
+        &self,
+        parameter: &Parameter,
+        service: &Service,
+        context: &RequestContext,
+    ) -> Result<()> {
+        self.text(parameter.name).map_or(Ok(()), |text| (parameter.check)(service, context, text))
     }
 }
 
@@ -97,13 +103,13 @@ fn parse<T: FromStr<Err: Display>>(name: &str, text: &str) -> Result<T> {
 }
 
 /// By the start of an id, then by name, city or region.
-async fn stores(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {
-    let mut ids = service.stores_of(call).await;
+async fn stores(service: &Service, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
+    let mut ids = service.stores_of(context).await;
     ids.retain(|id| fold(id.as_str()).starts_with(&fold(typed)));
     if ids.is_empty() {
         ids.extend(
             service
-                .list_stores(call, Some(typed))
+                .list_stores(context, Some(typed))
                 .await?
                 .stores
                 .iter()
@@ -113,23 +119,31 @@ async fn stores(service: &Service, call: &Call, typed: &str) -> Result<Vec<Strin
     Ok(ids.iter().map(ToString::to_string).collect())
 }
 
-async fn skus(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {
+async fn skus(service: &Service, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
     Ok(service
-        .assortment(call)?
+        .assortment(context)?
         .search(typed, None)
         .iter()
         .map(|product| product.sku.to_string())
         .collect())
 }
 
-async fn categories(service: &Service, call: &Call, typed: &str) -> Result<Vec<String>> {
+async fn categories(
+    service: &Service,
+    context: &RequestContext,
+    typed: &str,
+) -> Result<Vec<String>> {
     let typed = fold(typed);
-    let mut names = service.assortment(call)?.categories();
+    let mut names = service.assortment(context)?.categories();
     names.retain(|name| fold(name).contains(&typed));
     names.sort_by_key(|name| !fold(name).starts_with(&typed));
     Ok(names.into_iter().map(Into::into).collect())
 }
 
-fn nothing<'a>(_: &'a Service, _: &'a Call, _: &'a str) -> BoxFuture<'a, Result<Vec<String>>> {
+fn nothing<'a>(
+    _: &'a Service,
+    _: &'a RequestContext,
+    _: &'a str,
+) -> BoxFuture<'a, Result<Vec<String>>> {
     std::future::ready(Ok(Vec::new())).boxed()
 }

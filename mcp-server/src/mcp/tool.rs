@@ -16,9 +16,9 @@ use crate::{
     domain::{
         caller::Scope,
         error::{Code, Error, Result},
-        step::Account,
+        step::AuditEntry,
     },
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -63,7 +63,7 @@ pub trait Tool: 'static {
 
     fn run(
         service: &Service,
-        call: &Call,
+        context: &RequestContext,
         input: Self::Input,
     ) -> impl Future<Output = Result<Answer<Self::Output>>> + Send;
 }
@@ -80,19 +80,19 @@ pub struct Answer<T> {
     pub next_actions: Vec<String>,
     /// The audit step, unless the service has written it.
     #[serde(skip)]
-    pub account: Option<Account>,
+    pub audit_entry: Option<AuditEntry>,
     /// A shorter text form of `output` than its JSON.
     #[serde(skip)]
     pub text: Option<String>,
 }
 
 impl<T> Answer<T> {
-    pub fn new(output: T, account: impl Into<Option<Account>>) -> Self {
+    pub fn new(output: T, audit_entry: impl Into<Option<AuditEntry>>) -> Self {
         Self {
             output,
             warnings: Vec::new(),
             next_actions: Vec::new(),
-            account: account.into(),
+            audit_entry: audit_entry.into(),
             text: None,
         }
     }
@@ -110,7 +110,7 @@ impl<T> Answer<T> {
 
 type Run = for<'a> fn(
     &'a Service,
-    &'a Call,
+    &'a RequestContext,
     JsonObject,
     &'a JsonObject,
 ) -> BoxFuture<'a, Result<Answer<Value>>>;
@@ -127,7 +127,9 @@ impl Registered {
     pub const fn of<T: Tool>() -> Self {
         Self {
             about: T::ABOUT,
-            run: |service, call, given, schema| run::<T>(service, call, given, schema).boxed(),
+            run: |service, context, given, schema| {
+                run::<T>(service, context, given, schema).boxed()
+            },
             schemas: || (schema::input::<T::Input>(), schema::output::<Answer<T::Output>>()),
             definition: OnceLock::new(),
         }
@@ -149,23 +151,23 @@ impl Registered {
     pub async fn run(
         &self,
         service: &Service,
-        call: &Call,
+        context: &RequestContext,
         arguments: JsonObject,
     ) -> Result<Answer<Value>> {
-        (self.run)(service, call, arguments, &self.definition().input_schema).await
+        (self.run)(service, context, arguments, &self.definition().input_schema).await
     }
 }
 
 async fn run<T: Tool>(
     service: &Service,
-    call: &Call,
+    context: &RequestContext,
     given: JsonObject,
     schema: &JsonObject,
 ) -> Result<Answer<Value>> {
-    let Answer { output, warnings, next_actions, account, text } =
-        T::run(service, call, arguments::parse(given, schema)?).await?;
+    let Answer { output, warnings, next_actions, audit_entry, text } =
+        T::run(service, context, arguments::parse(given, schema)?).await?;
     let output = serde_json::to_value(output).map_err(|cause| {
         Error::new(Code::Internal, "The answer could not be written.").caused_by(&cause)
     })?;
-    Ok(Answer { output, warnings, next_actions, account, text })
+    Ok(Answer { output, warnings, next_actions, audit_entry, text })
 }

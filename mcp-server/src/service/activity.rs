@@ -6,7 +6,8 @@ use futures::{StreamExt, stream};
 use jiff::{Timestamp, civil::Date};
 
 use super::{
-    Call, OrderFilter, OrderPage, Pause, Service, StepFilter, StepPage, call::went_on_without,
+    OrderFilter, OrderPage, Pause, RequestContext, Service, StepFilter, StepPage,
+    context::trace_partial_failure,
 };
 use crate::{
     domain::{
@@ -15,7 +16,7 @@ use crate::{
         ids::{Sku, StoreId},
         units::Units,
     },
-    storelink::{Errand, Lane},
+    storelink::{Lane, RequestOptions},
 };
 
 /// Of each kind in a digest. A page's `next` says that there are more.
@@ -24,7 +25,7 @@ const GLANCES_AT_ONCE: usize = 16;
 
 /// What a buyer wants to hear about.
 #[derive(Debug, Clone)]
-pub struct Interest {
+pub struct DigestFilter {
     pub between: (Timestamp, Timestamp),
     pub stores: Option<BTreeSet<StoreId>>,
     pub sku: Option<Sku>,
@@ -47,14 +48,14 @@ pub struct Digest {
 impl Service {
     /// A day on the buyers' clock.
     pub fn day(&self, date: Date) -> Result<(Timestamp, Timestamp)> {
-        let start = |date: Date| self.rules.zone.to_timestamp(date.into());
+        let start = |date: Date| self.settings.zone.to_timestamp(date.into());
         let day = start(date).and_then(|from| Ok((from, start(date.tomorrow()?)?)));
         let known = day.ok().filter(|_| (2000..3000).contains(&date.year()));
         known.ok_or_else(|| Error::invalid(format!("{date} is not a day that the gateway knows.")))
     }
 
     pub fn today(&self) -> Date {
-        self.rules.zone.to_datetime(Timestamp::now()).date()
+        self.settings.zone.to_datetime(Timestamp::now()).date()
     }
 
     /// A caller limited to some stores sees no step that spans stores, such as a scan.
@@ -70,13 +71,13 @@ impl Service {
         self.ledger.steps(&StepFilter { stores, ..filter }, past, limit).await
     }
 
-    pub async fn digest(&self, caller: &Caller, interest: Interest) -> Result<Digest> {
-        let not_done = self.failed_steps(caller, interest.clone()).await?;
-        Ok(Digest { not_done, ..self.digest_of_orders(caller, interest).await? })
+    pub async fn digest(&self, caller: &Caller, filter: DigestFilter) -> Result<Digest> {
+        let not_done = self.failed_steps(caller, filter.clone()).await?;
+        Ok(Digest { not_done, ..self.digest_of_orders(caller, filter).await? })
     }
 
-    pub async fn failed_steps(&self, caller: &Caller, interest: Interest) -> Result<StepPage> {
-        let Interest { between, stores, sku } = interest;
+    pub async fn failed_steps(&self, caller: &Caller, filter: DigestFilter) -> Result<StepPage> {
+        let DigestFilter { between, stores, sku } = filter;
         let failed = StepFilter { only_failed: true, newest_first: true, ..StepFilter::default() };
         self.steps(
             caller,
@@ -88,8 +89,8 @@ impl Service {
     }
 
     /// The digest without `not_done`, which takes the right to read the audit trail.
-    pub async fn digest_of_orders(&self, caller: &Caller, interest: Interest) -> Result<Digest> {
-        let Interest { between, stores, sku } = interest;
+    pub async fn digest_of_orders(&self, caller: &Caller, filter: DigestFilter) -> Result<Digest> {
+        let DigestFilter { between, stores, sku } = filter;
         let all = OrderFilter { stores, sku, ..OrderFilter::default() };
         let with_status = |status: &str| OrderFilter { status: Some(status.into()), ..all.clone() };
         let sent = OrderFilter { sent_between: Some(between), ..all.clone() };
@@ -113,39 +114,47 @@ impl Service {
     /// The stock on as many of `shelves` as StoreLink gives in a moment. The rest are unknown.
     pub async fn glance_at_stock(
         &self,
-        call: &Call,
+        context: &RequestContext,
         shelves: Vec<(StoreId, Sku)>,
     ) -> HashMap<(StoreId, Sku), Units> {
-        let errand = &Errand { lane: Lane::Bulk, ..call.errand.at_a_glance() };
+        let options = &RequestOptions { lane: Lane::Bulk, ..context.options.at_a_glance() };
         let mut reads = stream::iter(shelves)
             .map(|(store, sku)| async move {
-                self.admit(call, Scope::StockRead, &store).await?;
-                let on_hand = self.storelink.inventory(errand, &store, &sku).await?.on_hand;
+                self.admit(context, Scope::StockRead, &store).await?;
+                let on_hand = self.storelink.inventory(options, &store, &sku).await?.on_hand;
                 Ok(((store, sku), on_hand))
             })
             .buffer_unordered(GLANCES_AT_ONCE)
-            .take_until(tokio::time::sleep_until(errand.deadline))
+            .take_until(tokio::time::sleep_until(options.deadline))
             .boxed();
         let mut known = HashMap::new();
         let mut first_failure = None;
         while let Some(read) = reads.next().await {
             match read {
                 Ok((shelf, on_hand)) => drop(known.insert(shelf, on_hand)),
-                Err(error) => drop(first_failure.get_or_insert_with(|| went_on_without(error))),
+                Err(error) => {
+                    _ = first_failure.get_or_insert_with(|| trace_partial_failure(error));
+                }
             }
         }
         known
     }
 
     /// The caller's stores, with their names if StoreLink gives them in a moment.
-    pub async fn glance_at_stores(&self, call: &Call) -> Vec<(StoreId, Option<String>)> {
-        let listed =
-            self.storelink.stores(&call.errand.at_a_glance()).await.map_err(went_on_without);
+    pub async fn glance_at_stores(
+        &self,
+        context: &RequestContext,
+    ) -> Vec<(StoreId, Option<String>)> {
+        let listed = self
+            .storelink
+            .stores(&context.options.at_a_glance())
+            .await
+            .map_err(trace_partial_failure);
         let listed = listed.unwrap_or_default();
         let mut names: HashMap<_, _> =
             listed.iter().map(|store| (store.id.clone(), store.name.clone())).collect();
         let named = |id: StoreId| (id.clone(), names.remove(&id).flatten());
-        self.stores_of(call).await.into_iter().map(named).collect()
+        self.stores_of(context).await.into_iter().map(named).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Call, Service, call::went_on_without};
+use super::{RequestContext, Service, context::trace_partial_failure};
 use crate::{
     assortment::{Assortment, fold},
     domain::{
@@ -12,7 +12,7 @@ use crate::{
         forecast::Terms,
         ids::{Sku, StoreId, SupplierId},
     },
-    storelink::Errand,
+    storelink::RequestOptions,
 };
 
 const KEYS_UNREADABLE: &str = "The key file cannot be read at the moment, so the last good keys are in use. If this lasts, tell Korral IT.";
@@ -45,18 +45,24 @@ impl Product {
 
 impl Service {
     /// The caller's stores that we hold a key for. `query` matches an id, or words of a name, city or region.
-    pub async fn list_stores(&self, call: &Call, query: Option<&str>) -> Result<StoreList> {
-        call.caller.require(Scope::StockRead)?;
-        let ids = self.stores_of(call).await;
+    pub async fn list_stores(
+        &self,
+        context: &RequestContext,
+        query: Option<&str>,
+    ) -> Result<StoreList> {
+        context.caller.require(Scope::StockRead)?;
+        let ids = self.stores_of(context).await;
         let mut warnings = Vec::from_iter(self.keys_warning());
         let described = match ids.is_empty() {
             true => Arc::default(),
-            false => match self.storelink.stores(&call.errand).await {
+            false => match self.storelink.stores(&context.options).await {
                 Ok(stores) => stores,
                 Err(error) if query.is_some() => return Err(error),
                 Err(error) => {
-                    warnings
-                        .push(format!("The stores' names are unknown. {}", went_on_without(error)));
+                    warnings.push(format!(
+                        "The stores' names are unknown. {}",
+                        trace_partial_failure(error)
+                    ));
                     Arc::default()
                 }
             },
@@ -77,22 +83,31 @@ impl Service {
     }
 
     /// Fails if StoreLink cannot describe the product. `via` is the store whose key to prefer.
-    pub async fn product(&self, call: &Call, sku: &Sku, via: Option<&StoreId>) -> Result<Product> {
+    pub async fn product(
+        &self,
+        context: &RequestContext,
+        sku: &Sku,
+        via: Option<&StoreId>,
+    ) -> Result<Product> {
         match via {
-            Some(store) => self.admit(call, Scope::StockRead, store).await?,
-            None => call.caller.require(Scope::StockRead)?,
+            Some(store) => self.admit(context, Scope::StockRead, store).await?,
+            None => context.caller.require(Scope::StockRead)?,
         }
-        let item = self.storelink.item(&call.errand, sku, via).await?;
-        Ok(self.complete_product(&call.errand, sku, Ok(item), via).await)
+        let item = self.storelink.item(&context.options, sku, via).await?;
+        Ok(self.complete_product(&context.options, sku, Ok(item), via).await)
     }
 
-    pub async fn supplier(&self, call: &Call, id: &SupplierId) -> Result<Arc<Supplier>> {
-        call.caller.require(Scope::StockRead)?;
-        self.storelink.supplier(&call.errand, id, None).await
+    pub async fn supplier(
+        &self,
+        context: &RequestContext,
+        id: &SupplierId,
+    ) -> Result<Arc<Supplier>> {
+        context.caller.require(Scope::StockRead)?;
+        self.storelink.supplier(&context.options, id, None).await
     }
 
-    pub fn assortment(&self, call: &Call) -> Result<&Assortment> {
-        call.caller.require(Scope::StockRead)?;
+    pub fn assortment(&self, context: &RequestContext) -> Result<&Assortment> {
+        context.caller.require(Scope::StockRead)?;
         self.assortment.as_ref().ok_or_else(|| {
             let happened = "StoreLink cannot list or search products, and the gateway has no product list of its \
                             own (STORELINK_ASSORTMENT_FILE is not set).";
@@ -101,8 +116,12 @@ impl Service {
     }
 
     /// The assortment, once it is known to have `category`.
-    pub fn assortment_with(&self, call: &Call, category: Option<&str>) -> Result<&Assortment> {
-        let assortment = self.assortment(call)?;
+    pub fn assortment_with(
+        &self,
+        context: &RequestContext,
+        category: Option<&str>,
+    ) -> Result<&Assortment> {
+        let assortment = self.assortment(context)?;
         match category {
             Some(category) if assortment.in_category(category).next().is_none() => {
                 let known =
@@ -116,33 +135,38 @@ impl Service {
     }
 
     /// The caller's stores that we hold a key for. Makes no request.
-    pub async fn stores_of(&self, call: &Call) -> Vec<StoreId> {
+    pub async fn stores_of(&self, context: &RequestContext) -> Vec<StoreId> {
         self.storelink
             .keyed_stores()
             .await
             .into_iter()
-            .filter(|store| call.caller.sees(store))
+            .filter(|store| context.caller.sees(store))
             .collect()
     }
 
     /// Refuses, before any request, a caller without the scope or the store, and a store without a key.
-    pub(super) async fn admit(&self, call: &Call, scope: Scope, store: &StoreId) -> Result<()> {
-        call.caller.require(scope)?;
-        call.caller.require_store(store)?;
+    pub(super) async fn admit(
+        &self,
+        context: &RequestContext,
+        scope: Scope,
+        store: &StoreId,
+    ) -> Result<()> {
+        context.caller.require(scope)?;
+        context.caller.require_store(store)?;
         self.storelink.require_key(store).await
     }
 
     pub(super) async fn product_or_less(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         sku: &Sku,
         via: Option<&StoreId>,
     ) -> Product {
-        self.complete_product(errand, sku, self.storelink.item(errand, sku, via).await, via).await
+        self.complete_product(options, sku, self.storelink.item(options, sku, via).await, via).await
     }
 
-    pub(super) async fn store_or_less(&self, errand: &Errand, id: &StoreId) -> Arc<Store> {
-        let store = self.storelink.store(errand, id).await.map_err(went_on_without);
+    pub(super) async fn store_or_less(&self, options: &RequestOptions, id: &StoreId) -> Arc<Store> {
+        let store = self.storelink.store(options, id).await.map_err(trace_partial_failure);
         store.unwrap_or_else(|_| Arc::new(Store::unnamed(id.clone())))
     }
 
@@ -157,16 +181,17 @@ impl Service {
 
     async fn complete_product(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         sku: &Sku,
         item: Result<Arc<Item>>,
         via: Option<&StoreId>,
     ) -> Product {
         let supplier = match item.as_ref().ok().and_then(|item| item.supplier_id.as_ref()) {
-            Some(id) => self.storelink.supplier(errand, id, via).await.map(Some),
+            Some(id) => self.storelink.supplier(options, id, via).await.map(Some),
             None => Ok(None),
         };
-        let problem = item.as_ref().err().or(supplier.as_ref().err()).cloned().map(went_on_without);
+        let problem =
+            item.as_ref().err().or(supplier.as_ref().err()).cloned().map(trace_partial_failure);
         let item = item.ok();
         let supplier = supplier.ok().flatten();
         let listed = self.assortment.as_ref().and_then(|assortment| assortment.get(sku));

@@ -12,7 +12,7 @@ use crate::{
         delivery::{Claim, ClaimId, Closing},
         error::{Code, Error, Result},
         ids::StoreId,
-        step::Account,
+        step::AuditEntry,
         text,
     },
 };
@@ -60,17 +60,17 @@ impl Service {
             ..Intent::to(format!("close claim {id}"))
         };
         self.perform(
-            self.call(Arc::clone(person), "close_claim"),
+            self.begin(Arc::clone(person), "close_claim"),
             intent,
-            async move |service, call| {
-                call.caller.require(Scope::OrdersApprove)?;
+            async move |service, context| {
+                context.caller.require(Scope::OrdersApprove)?;
                 service.require_writable()?;
                 let mut transaction = service.ledger.begin().await?;
                 // Another store's claim is as good as unknown.
                 let claim = transaction
                     .claim(id)
                     .await?
-                    .filter(|claim| call.caller.sees(&claim.shelf.store_id));
+                    .filter(|claim| context.caller.sees(&claim.shelf.store_id));
                 let claim = claim.ok_or_else(|| {
                     Error::new(Code::NotFound, format!("There is no claim {id}."))
                 })?;
@@ -80,7 +80,8 @@ impl Service {
                         format!("Claim {id} was already closed by {by}."),
                     ));
                 }
-                let closing = Closing { by: call.caller.name().into(), at: Timestamp::now(), note };
+                let closing =
+                    Closing { by: context.caller.name().into(), at: Timestamp::now(), note };
                 transaction.close_claim(id, &closing).await?;
                 let did = format!(
                     "{} closed claim {id} ({}). {}",
@@ -106,10 +107,10 @@ impl Service {
                         order.outstanding()
                     ));
                 }
-                let mut account = Account::new(did, result.join(" "))
+                let mut audit_entry = AuditEntry::new(did, result.join(" "))
                     .about(Some(&claim.shelf.store_id), Some(&claim.shelf.sku));
-                account.reference.clone_from(&claim.discrepancy.reference);
-                service.commit_with_step(transaction, &call, account).await?;
+                audit_entry.reference.clone_from(&claim.discrepancy.reference);
+                service.commit_with_step(transaction, &context, audit_entry).await?;
                 Ok(Claim { closed: Some(closing), ..claim })
             },
         )

@@ -1,9 +1,9 @@
 //! What the tools, the pages and the command line all call. Scopes and stores are enforced here.
 
 mod activity;
-mod call;
 mod catalog;
 mod claims;
+mod context;
 mod deliveries;
 pub mod export;
 mod ordering;
@@ -14,15 +14,15 @@ mod stock;
 
 use std::{ops::Deref, sync::Arc, time::Duration};
 
-pub use activity::{Digest, Interest};
-pub use call::{Call, Intent};
+pub use activity::{Digest, DigestFilter};
 pub use catalog::{Product, StoreList};
 pub use claims::ClaimFilter;
+pub use context::{Intent, RequestContext};
 pub use deliveries::{MAX_DELIVERY_LINES, Recorded};
 use jiff::tz::TimeZone;
 pub use ordering::{LineResult, MAX_PLAN_LINES, OrderRequest, Outcome, Resolution, Tracked};
 pub use scan::{Gap, Risky, RollUp, Scan, ScanRequest};
-pub use stock::{Reading, Stock};
+pub use stock::{ShelfFacts, Stock};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use crate::domain::delivery::{Claim, ClaimId};
@@ -39,7 +39,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-pub struct Rules {
+pub struct Settings {
     pub policy: Policy,
     pub planning: Planning,
     pub read_only: bool,
@@ -60,7 +60,7 @@ pub struct Rules {
 pub struct Service(Arc<Parts>);
 
 pub struct Parts {
-    pub rules: Rules,
+    pub settings: Settings,
     storelink: StoreLink,
     ledger: Ledger,
     assortment: Option<Assortment>,
@@ -80,13 +80,13 @@ impl Deref for Service {
 
 impl Service {
     pub fn new(
-        rules: Rules,
+        settings: Settings,
         storelink: StoreLink,
         ledger: Ledger,
         assortment: Option<Assortment>,
     ) -> Self {
         Self(Arc::new(Parts {
-            rules,
+            settings,
             storelink,
             ledger,
             assortment,

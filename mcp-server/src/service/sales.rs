@@ -8,7 +8,7 @@ use std::sync::{
 use jiff::{SignedDuration, Timestamp};
 use moka::future::Cache;
 
-use super::{Service, call::went_on_without};
+use super::{Service, context::trace_partial_failure};
 use crate::{
     domain::{
         error::{Code, Error, Result},
@@ -16,7 +16,7 @@ use crate::{
         ids::{Sku, StoreId},
         units::Units,
     },
-    storelink::Errand,
+    storelink::RequestOptions,
 };
 
 const CACHE_BYTES: u64 = 64 << 20;
@@ -62,7 +62,7 @@ pub fn histories() -> Histories {
 impl Service {
     pub(super) async fn sales(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         store: &StoreId,
         sku: &Sku,
         now: Timestamp,
@@ -70,28 +70,28 @@ impl Service {
         let key = (store.clone(), sku.clone());
         let Some(kept) = self.histories.kept.get(&key).await.filter(|kept| now < kept.good_until)
         else {
-            return Box::pin(self.first_sales(errand, key, now)).await;
+            return Box::pin(self.first_sales(options, key, now)).await;
         };
         let Some(history) = kept.history else {
-            return self.day_of_sales(errand, store, sku, now).await;
+            return self.day_of_sales(options, store, sku, now).await;
         };
         let since = whole_hour(history.until().min(now) - REREAD);
-        let rows = self.storelink.sales(errand, store, sku, since).await?;
+        let rows = self.storelink.sales(options, store, sku, since).await?;
         if self.histories.cap.may_have_cut(&rows, now) {
             self.histories.kept.invalidate(&key).await;
-            return Box::pin(self.first_sales(errand, key, now)).await;
+            return Box::pin(self.first_sales(options, key, now)).await;
         }
         Ok(Sales::new(&rows, Some(Arc::new(history.updated(since, now, &rows))), now))
     }
 
     pub(super) async fn day_of_sales(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         store: &StoreId,
         sku: &Sku,
         now: Timestamp,
     ) -> Result<Sales> {
-        self.whole_day(&self.storelink.sales(errand, store, sku, now - DAY).await?, now)
+        self.whole_day(&self.storelink.sales(options, store, sku, now - DAY).await?, now)
     }
 
     fn whole_day(&self, rows: &[Sale], now: Timestamp) -> Result<Sales> {
@@ -107,37 +107,40 @@ impl Service {
 
     async fn first_sales(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         key: (StoreId, Sku),
         now: Timestamp,
     ) -> Result<Sales> {
         let (store, sku) = &key;
         let since = now - DAY * HISTORY_DAYS as i32;
-        let rows = match self.storelink.sales(&errand.with_half_the_time(), store, sku, since).await
-        {
-            Ok(rows) => rows,
-            Err(error)
-                if matches!(error.code(), Code::KeyRefused | Code::NotFound | Code::Busy) =>
-            {
-                return Err(error);
-            }
-            Err(error) => {
-                let sales = self.day_of_sales(errand, store, sku, now).await?;
-                if matches!(went_on_without(error).code(), Code::Rejected | Code::ReplyTooLarge) {
-                    self.histories
-                        .kept
-                        .insert(key, Kept { history: None, good_until: now + KEEP_REFUSAL })
-                        .await;
+        let rows =
+            match self.storelink.sales(&options.with_half_the_time(), store, sku, since).await {
+                Ok(rows) => rows,
+                Err(error)
+                    if matches!(error.code(), Code::KeyRefused | Code::NotFound | Code::Busy) =>
+                {
+                    return Err(error);
                 }
-                return Ok(sales);
-            }
-        };
+                Err(error) => {
+                    let sales = self.day_of_sales(options, store, sku, now).await?;
+                    if matches!(
+                        trace_partial_failure(error).code(),
+                        Code::Rejected | Code::ReplyTooLarge
+                    ) {
+                        self.histories
+                            .kept
+                            .insert(key, Kept { history: None, good_until: now + KEEP_REFUSAL })
+                            .await;
+                    }
+                    return Ok(sales);
+                }
+            };
         let whole =
             Sales::new(&rows, Some(Arc::new(HourlySales::from_sales(since, now, &rows))), now);
         let mut sales = whole;
         let mut keep_for = KEEP_HISTORY;
         if self.histories.cap.may_have_cut(&rows, now) {
-            let day = self.storelink.sales(errand, store, sku, now - DAY).await?;
+            let day = self.storelink.sales(options, store, sku, now - DAY).await?;
             let count = |rows: &[Sale]| {
                 rows.iter().filter(|row| (now - DAY..now).contains(&row.at)).count()
             };

@@ -5,7 +5,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 use jiff::{Timestamp, tz::TimeZone};
 use moka::future::Cache;
 
-use super::{Call, Product, Service, call::went_on_without, sales::Sales};
+use super::{Product, RequestContext, Service, context::trace_partial_failure, sales::Sales};
 use crate::{
     domain::{
         caller::Scope,
@@ -14,10 +14,10 @@ use crate::{
         forecast::{HourlySales, Outlook, Planning, Position, Risk, assess},
         ids::{Sku, StoreId},
         order::{Cover, Figures, Order},
-        step::Account,
+        step::AuditEntry,
         units::Units,
     },
-    storelink::{Errand, Inventory},
+    storelink::{Inventory, RequestOptions},
 };
 
 const LEDGER_DOWN: &str =
@@ -31,7 +31,7 @@ pub fn last_seen() -> LastSeen {
 }
 
 /// What was read about a shelf.
-pub struct Reading {
+pub struct ShelfFacts {
     pub store: Arc<Store>,
     pub sku: Sku,
     pub product: Arc<Product>,
@@ -43,7 +43,7 @@ pub struct Reading {
     pub cover: Option<Cover>,
 }
 
-impl Reading {
+impl ShelfFacts {
     pub fn shelf(&self) -> Shelf {
         shelf(&self.store, &self.sku, &self.product)
     }
@@ -71,7 +71,7 @@ impl Reading {
 }
 
 pub struct Stock {
-    pub reading: Reading,
+    pub facts: ShelfFacts,
     /// By the 24-hour rule.
     pub risk: Risk,
     pub outlook: Outlook,
@@ -80,45 +80,50 @@ pub struct Stock {
 }
 
 impl Stock {
-    fn new(reading: Reading, planning: &Planning, mut warnings: Vec<String>) -> Self {
-        let mut outlook = assess(&reading.position(), planning);
+    fn new(facts: ShelfFacts, planning: &Planning, mut warnings: Vec<String>) -> Self {
+        let mut outlook = assess(&facts.position(), planning);
         warnings.append(&mut outlook.warnings);
-        warnings.extend(reading.product.warning());
+        warnings.extend(facts.product.warning());
         warnings.extend(
-            reading
+            facts
                 .cover
                 .as_ref()
                 .map_or_else(|| vec![LEDGER_DOWN.into()], |cover| cover.warnings.clone()),
         );
-        Self { risk: planning.risk(reading.demand_gap()), reading, outlook, warnings }
+        Self { risk: planning.risk(facts.demand_gap()), facts, outlook, warnings }
     }
 
-    pub fn account(&self) -> Account {
-        let shelf = self.reading.shelf();
-        let Figures { on_hand, sold_last_24h, .. } = self.reading.figures;
-        let on_order = match &self.reading.cover {
+    pub fn audit_entry(&self) -> AuditEntry {
+        let shelf = self.facts.shelf();
+        let Figures { on_hand, sold_last_24h, .. } = self.facts.figures;
+        let on_order = match &self.facts.cover {
             Some(cover) if cover.on_order == Units::ZERO => String::new(),
             Some(cover) => format!(", with {} on order", cover.on_order),
             None => ", with an unknown amount on order".into(),
         };
-        let gap = self.reading.demand_gap();
+        let gap = self.facts.demand_gap();
         let risk = self.risk;
         let result = format!(
             "It had {on_hand} left and sold {sold_last_24h} in the last day{on_order}: a gap of {gap}, so the risk \
              of running out is {risk}."
         );
-        Account::new(format!("Checked {} at {}.", shelf.product(), shelf.store()), result)
+        AuditEntry::new(format!("Checked {} at {}.", shelf.product(), shelf.store()), result)
             .about(Some(&shelf.store_id), Some(&shelf.sku))
     }
 }
 
 impl Service {
-    pub async fn stock(&self, call: &Call, store_id: &StoreId, sku: &Sku) -> Result<Stock> {
-        self.admit(call, Scope::StockRead, store_id).await?;
-        let errand = &call.errand;
-        let side = call.errand.with_half_the_time();
+    pub async fn stock(
+        &self,
+        context: &RequestContext,
+        store_id: &StoreId,
+        sku: &Sku,
+    ) -> Result<Stock> {
+        self.admit(context, Scope::StockRead, store_id).await?;
+        let options = &context.options;
+        let side = context.options.with_half_the_time();
         let (till, store, product, orders) = tokio::join!(
-            self.read_shelf(errand, store_id, sku),
+            self.read_shelf(options, store_id, sku),
             self.store_or_less(&side, store_id),
             self.product_or_less(&side, sku, Some(store_id)),
             async {
@@ -127,20 +132,20 @@ impl Service {
         );
         let mut stock = self.assess(till?, store, sku, Arc::new(product), orders);
         stock.warnings.extend(self.keys_warning());
-        self.note_seen(&stock.reading.shelf(), stock.reading.figures).await;
+        self.note_seen(&stock.facts.shelf(), stock.facts.figures).await;
         Ok(stock)
     }
 
     /// The two requests that a shelf costs, made together.
     pub(super) async fn read_shelf(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         store: &StoreId,
         sku: &Sku,
     ) -> Result<ShelfRead> {
         let now = Timestamp::now();
-        let mut inventory = pin!(self.storelink.inventory(errand, store, sku));
-        let mut sales = pin!(self.sales(errand, store, sku, now));
+        let mut inventory = pin!(self.storelink.inventory(options, store, sku));
+        let mut sales = pin!(self.sales(options, store, sku, now));
         // When both fail, the inventory's error says more: it knows what the store does not carry.
         let (inventory, sales) = tokio::select! {
             biased;
@@ -158,8 +163,8 @@ impl Service {
         product: Arc<Product>,
         cover: Option<Cover>,
     ) -> Stock {
-        let reading = Reading {
-            zone: store.zone.clone().unwrap_or_else(|| self.rules.zone.clone()),
+        let facts = ShelfFacts {
+            zone: store.zone.clone().unwrap_or_else(|| self.settings.zone.clone()),
             store,
             sku: sku.clone(),
             product,
@@ -168,7 +173,7 @@ impl Service {
             history: sales.history,
             cover,
         };
-        Stock::new(reading, &self.rules.planning, Vec::from_iter(sales.warning))
+        Stock::new(facts, &self.settings.planning, Vec::from_iter(sales.warning))
     }
 
     /// `None` when the ledger is down.
@@ -180,7 +185,7 @@ impl Service {
         self.ledger
             .if_up(self.ledger.unfinished_orders(sku, store))
             .await
-            .map_err(went_on_without)
+            .map_err(trace_partial_failure)
             .ok()
     }
 

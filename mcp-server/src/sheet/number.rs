@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use crate::domain::units::Units;
 
 /// What a cell would be worth under each decimal mark.
-pub(super) enum Reading {
+pub(super) enum ParsedNumber {
     Invalid,
     /// The same under either mark.
     Plain(Units),
@@ -18,7 +18,7 @@ pub(super) enum Reading {
     },
 }
 
-impl Reading {
+impl ParsedNumber {
     pub fn of(text: &str) -> Self {
         if let Some(everyday) = Self::everyday(text) {
             return everyday;

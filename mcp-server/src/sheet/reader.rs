@@ -5,7 +5,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::{
     Problem, SheetError,
     header::Header,
-    number::{Reading, is_formatted_id, split_currency},
+    number::{ParsedNumber, is_formatted_id, split_currency},
     records::{Records, Text},
 };
 use crate::domain::units::Units;
@@ -121,8 +121,8 @@ impl Sheet {
             let mut seen = None;
             while records.advance() {
                 let cell = records.cells.get(at).filter(|_| records.line > self.header.line);
-                if let Reading::Marked(mark, _) =
-                    Reading::of(split_currency(cell.unwrap_or_default().trim()).0)
+                if let ParsedNumber::Marked(mark, _) =
+                    ParsedNumber::of(split_currency(cell.unwrap_or_default().trim()).0)
                     && *seen.get_or_insert(mark) != mark
                 {
                     return None;
@@ -194,13 +194,13 @@ impl<'a> Row<'a> {
 
     fn read_number(&self, column: Column, text: &str) -> Result<Option<Units>, Problem> {
         let Some(at) = column.at.filter(|_| !text.is_empty()) else { return Ok(None) };
-        match Reading::of(text) {
-            Reading::Plain(value) | Reading::Marked(_, value) => Ok(Some(value)),
-            Reading::Invalid => Err(self.bad_cell(
+        match ParsedNumber::of(text) {
+            ParsedNumber::Plain(value) | ParsedNumber::Marked(_, value) => Ok(Some(value)),
+            ParsedNumber::Invalid => Err(self.bad_cell(
                 column,
                 "is not a number up to a billion: write digits alone, such as 12.5",
             )),
-            Reading::Ambiguous { point, comma } => match self.sheet.decimal_mark(at) {
+            ParsedNumber::Ambiguous { point, comma } => match self.sheet.decimal_mark(at) {
                 Some('.') => Ok(Some(point)),
                 Some(',') => Ok(Some(comma)),
                 Some(_) if self.sheet.header.separator == b',' && text.contains('.') => {

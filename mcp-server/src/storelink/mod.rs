@@ -34,7 +34,7 @@ const MAX_PAGES: usize = 100;
 const MAX_BYTES_OF_ALL_PAGES: usize = 16 << 20;
 
 #[derive(Debug, Clone)]
-pub struct Options {
+pub struct ClientSettings {
     /// Without `/v1`.
     pub url: Url,
     pub proxy: Option<Url>,
@@ -48,14 +48,14 @@ pub struct Options {
 
 /// What the requests made for one call have in common.
 #[derive(Debug, Clone, Copy)]
-pub struct Errand {
+pub struct RequestOptions {
     pub deadline: Instant,
     pub lane: Lane,
     pub trace: TraceContext,
     pub optional: bool,
 }
 
-impl Errand {
+impl RequestOptions {
     /// The same errand, with at most `time` left.
     pub fn within(self, time: Duration) -> Self {
         Self { deadline: self.deadline.min(Instant::now() + time), ..self }
@@ -83,20 +83,25 @@ pub enum Sent {
 }
 
 pub struct StoreLink {
-    options: Options,
+    settings: ClientSettings,
     keys: Arc<KeyRing>,
     http: Http,
     caches: Caches,
 }
 
 impl StoreLink {
-    pub fn new(options: Options, keys: KeyRing) -> Self {
+    pub fn new(settings: ClientSettings, keys: KeyRing) -> Self {
         let keys = Arc::new(keys);
-        Self { http: Http::new(&options, Arc::clone(&keys)), options, keys, caches: Caches::new() }
+        Self {
+            http: Http::new(&settings, Arc::clone(&keys)),
+            settings,
+            keys,
+            caches: Caches::new(),
+        }
     }
 
-    pub fn options(&self) -> &Options {
-        &self.options
+    pub fn settings(&self) -> &ClientSettings {
+        &self.settings
     }
 
     /// The stores that we hold a key for, in order.
@@ -114,12 +119,12 @@ impl StoreLink {
 
     pub async fn inventory(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         store: &StoreId,
         sku: &Sku,
     ) -> Result<Inventory> {
         let inventory = self
-            .read(errand, Route::Inventory(store, sku), |body| body.inventory(store, sku))
+            .read(options, Route::Inventory(store, sku), |body| body.inventory(store, sku))
             .await;
         inventory.map_err(|error| match error.code() {
             Code::NotFound => {
@@ -132,13 +137,13 @@ impl StoreLink {
     /// Every page. StoreLink may send rows from before `since`.
     pub async fn sales(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         store: &StoreId,
         sku: &Sku,
         since: Timestamp,
     ) -> Result<Vec<Sale>> {
         let pages =
-            self.pages(errand, Route::Pos(store, sku, since), |body| body.till_rows()).await;
+            self.pages(options, Route::Pos(store, sku, since), |body| body.till_rows()).await;
         let pages = pages.map_err(|error| {
             unknown(error, format!("StoreLink has no sales record for SKU {sku} at store {store}."))
         })?;
@@ -158,29 +163,35 @@ impl StoreLink {
         Ok(sales)
     }
 
-    pub async fn order(&self, errand: &Errand, store: &StoreId, id: &OrderId) -> Result<Report> {
-        let report =
-            self.read(errand, Route::Order(store, id), |body| body.order(&self.options.zone)).await;
+    pub async fn order(
+        &self,
+        options: &RequestOptions,
+        store: &StoreId,
+        id: &OrderId,
+    ) -> Result<Report> {
+        let report = self
+            .read(options, Route::Order(store, id), |body| body.order(&self.settings.zone))
+            .await;
         report.map_err(|error| {
             unknown(error, format!("StoreLink has no order {id} at store {store}."))
         })
     }
 
     /// Waits for a turn to send an order, so that none is recorded as sent and then left in a queue.
-    pub async fn reserve(&self, errand: &Errand) -> Result<Slot> {
-        self.http.gate.enter(errand.lane, errand.deadline).await
+    pub async fn reserve(&self, options: &RequestOptions) -> Result<Slot> {
+        self.http.gate.enter(options.lane, options.deadline).await
     }
 
     /// No attempt starts after the errand's deadline, and one that has started runs to its own timeout.
     pub async fn send_order(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         slot: Slot,
         line: &Line,
         reference: &Reference,
     ) -> Sent {
         let (mut request, mut exchange) =
-            self.request(Method::POST, errand, Route::NewOrder(&line.store_id), None);
+            self.request(Method::POST, options, Route::NewOrder(&line.store_id), None);
         exchange.slot = Some(Arc::new(slot));
         request
             .headers_mut()
@@ -188,10 +199,10 @@ impl StoreLink {
         if let Ok(reference) = HeaderValue::from_str(reference.as_str()) {
             request.headers_mut().insert("idempotency-key", reference);
         }
-        *request.body_mut() = Some(wire::order_request(line, &self.options.fields).into());
+        *request.body_mut() = Some(wire::order_request(line, &self.settings.fields).into());
         match self.http.send(request, exchange).await {
             Ok(reply) => self
-                .decode(&self.masked(reply), |body| body.order(&self.options.zone))
+                .decode(&self.masked(reply), |body| body.order(&self.settings.zone))
                 .map_or_else(Sent::Unknown, Sent::Accepted),
             Err(failure) if failure.kind.may_have_been_processed() => {
                 Sent::Unknown(failure.error.traced())
@@ -203,20 +214,20 @@ impl StoreLink {
     /// One page of a route, as it came but for any key that it echoes.
     pub async fn get(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         route: Route<'_>,
         cursor: Option<&str>,
     ) -> Result<Reply> {
-        Ok(self.masked(self.unmasked(errand, route, cursor).await?))
+        Ok(self.masked(self.unmasked(options, route, cursor).await?))
     }
 
     async fn unmasked(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         route: Route<'_>,
         cursor: Option<&str>,
     ) -> Result<Reply> {
-        let (request, exchange) = self.request(Method::GET, errand, route, cursor);
+        let (request, exchange) = self.request(Method::GET, options, route, cursor);
         Box::pin(self.http.send(request, exchange)).await.map_err(|failure| failure.error)
     }
 
@@ -226,25 +237,30 @@ impl StoreLink {
     }
 
     /// Only numbers and times are taken from stock and sales, so those are not searched for every key.
-    async fn page(&self, errand: &Errand, route: Route<'_>, cursor: Option<&str>) -> Result<Reply> {
+    async fn page(
+        &self,
+        options: &RequestOptions,
+        route: Route<'_>,
+        cursor: Option<&str>,
+    ) -> Result<Reply> {
         match route {
-            Route::Inventory(..) | Route::Pos(..) => self.unmasked(errand, route, cursor).await,
-            _ => self.get(errand, route, cursor).await,
+            Route::Inventory(..) | Route::Pos(..) => self.unmasked(options, route, cursor).await,
+            _ => self.get(options, route, cursor).await,
         }
     }
 
     async fn read<T>(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         route: Route<'_>,
         read: impl Fn(Body<'_>) -> Result<T, Mismatch>,
     ) -> Result<T> {
-        self.decode(&self.page(errand, route, None).await?, read)
+        self.decode(&self.page(options, route, None).await?, read)
     }
 
     async fn pages<T>(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         route: Route<'_>,
         read: impl Fn(Body<'_>) -> Result<wire::Page<T>, Mismatch>,
     ) -> Result<Vec<Vec<T>>> {
@@ -252,7 +268,7 @@ impl StoreLink {
         let mut cursors = Vec::<String>::new();
         let mut bytes = 0;
         while pages.len() < MAX_PAGES {
-            let reply = self.page(errand, route, cursors.last().map(String::as_str)).await?;
+            let reply = self.page(options, route, cursors.last().map(String::as_str)).await?;
             bytes += reply.body.len();
             if bytes > MAX_BYTES_OF_ALL_PAGES {
                 break;
@@ -282,22 +298,22 @@ impl StoreLink {
         reply: &Reply,
         read: impl Fn(Body<'_>) -> Result<T, Mismatch>,
     ) -> Result<T> {
-        let value = Body::parse(&reply.body, &self.options.fields).and_then(read);
+        let value = Body::parse(&reply.body, &self.settings.fields).and_then(read);
         value.map_err(|mismatch| mismatch.into_error(&self.keys.redact(&reply.body)))
     }
 
     fn request(
         &self,
         method: Method,
-        errand: &Errand,
+        options: &RequestOptions,
         route: Route<'_>,
         cursor: Option<&str>,
     ) -> (Request, Exchange) {
-        let mut request = Request::new(method, route.url(&self.options.url, cursor));
+        let mut request = Request::new(method, route.url(&self.settings.url, cursor));
         request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static("application/json"));
-        if let Ok(traceparent) = HeaderValue::try_from(errand.trace.traceparent()) {
+        if let Ok(traceparent) = HeaderValue::try_from(options.trace.traceparent()) {
             request.headers_mut().insert("traceparent", traceparent);
         }
-        (request, Exchange::new(route.key(), errand.lane, errand.deadline, errand.optional))
+        (request, Exchange::new(route.key(), options.lane, options.deadline, options.optional))
     }
 }

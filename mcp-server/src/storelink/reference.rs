@@ -4,7 +4,7 @@ use std::{hash::Hash, sync::Arc, time::Duration};
 
 use moka::future::Cache;
 
-use super::{Errand, Route, StoreLink};
+use super::{RequestOptions, Route, StoreLink};
 use crate::domain::{
     catalog::{Item, Store, Supplier},
     error::{Code, Error, Result},
@@ -33,9 +33,9 @@ impl Caches {
 
 impl StoreLink {
     /// StoreLink's whole list, whether or not we hold the keys.
-    pub async fn stores(&self, errand: &Errand) -> Result<Arc<Vec<Arc<Store>>>> {
-        cached(&self.caches.store_list, &(), errand, || async {
-            let pages = self.pages(errand, Route::Stores, |body| body.stores()).await?;
+    pub async fn stores(&self, options: &RequestOptions) -> Result<Arc<Vec<Arc<Store>>>> {
+        cached(&self.caches.store_list, &(), options, || async {
+            let pages = self.pages(options, Route::Stores, |body| body.stores()).await?;
             let stores: Vec<_> = pages.into_iter().flatten().map(Arc::new).collect();
             for store in &stores {
                 self.caches.stores.insert(store.id.clone(), Arc::clone(store)).await;
@@ -45,9 +45,9 @@ impl StoreLink {
         .await
     }
 
-    pub async fn store(&self, errand: &Errand, id: &StoreId) -> Result<Arc<Store>> {
-        cached(&self.caches.stores, id, errand, || async {
-            let store = self.read(errand, Route::Store(id), |body| body.store()).await?;
+    pub async fn store(&self, options: &RequestOptions, id: &StoreId) -> Result<Arc<Store>> {
+        cached(&self.caches.stores, id, options, || async {
+            let store = self.read(options, Route::Store(id), |body| body.store()).await?;
             Ok(Store { id: id.clone(), ..store })
         })
         .await
@@ -55,12 +55,12 @@ impl StoreLink {
 
     pub async fn item(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         sku: &Sku,
         via: Option<&StoreId>,
     ) -> Result<Arc<Item>> {
-        cached(&self.caches.items, sku, errand, || async {
-            let item = self.read(errand, Route::Sku(sku, via), |body| body.item(sku)).await;
+        cached(&self.caches.items, sku, options, || async {
+            let item = self.read(options, Route::Sku(sku, via), |body| body.item(sku)).await;
             item.map_err(|error| {
                 unknown(error, format!("StoreLink has no product with the SKU {sku}."))
             })
@@ -70,13 +70,13 @@ impl StoreLink {
 
     pub async fn supplier(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         id: &SupplierId,
         via: Option<&StoreId>,
     ) -> Result<Arc<Supplier>> {
-        cached(&self.caches.suppliers, id, errand, || async {
+        cached(&self.caches.suppliers, id, options, || async {
             let supplier =
-                self.read(errand, Route::Supplier(id, via), |body| body.supplier(id)).await;
+                self.read(options, Route::Supplier(id, via), |body| body.supplier(id)).await;
             supplier.map_err(|error| unknown(error, format!("StoreLink has no supplier {id}.")))
         })
         .await
@@ -114,7 +114,7 @@ where
 async fn cached<K, V, F>(
     cache: &Cache<K, Arc<V>>,
     key: &K,
-    errand: &Errand,
+    options: &RequestOptions,
     load: impl FnOnce() -> F,
 ) -> Result<Arc<V>>
 where
@@ -129,7 +129,7 @@ where
     // with a later deadline than ours.
     let load = Box::pin(load());
     let shared = Box::pin(cache.try_get_with_by_ref(key, async { load.await.map(Arc::new) }));
-    match tokio::time::timeout_at(errand.deadline + Duration::from_millis(50), shared).await {
+    match tokio::time::timeout_at(options.deadline + Duration::from_millis(50), shared).await {
         Ok(loaded) => loaded.map_err(Arc::unwrap_or_clone),
         Err(_) => {
             Err(Error::new(Code::Timeout, "StoreLink did not answer in time.").on_storelink_leg())

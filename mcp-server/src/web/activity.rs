@@ -214,7 +214,7 @@ async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
         let filter = filter.clone();
         async move {
             let page = service.steps(&reader, filter, past, EXPORT_PAGE).await?;
-            let rows = page.steps.iter().map(|step| step_row(step, &service.rules.zone));
+            let rows = page.steps.iter().map(|step| step_row(step, &service.settings.zone));
             Ok::<_, Error>((to_csv(&STEP_HEADER, rows), page.next))
         }
     };

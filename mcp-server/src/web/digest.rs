@@ -19,7 +19,7 @@ use crate::{
         step::Step,
         text::counted,
     },
-    service::{Digest, Interest, OrderPage, Pause, StepPage},
+    service::{Digest, DigestFilter, OrderPage, Pause, StepPage},
 };
 
 /// How many days back each choice reaches. Three covers a weekend.
@@ -50,10 +50,10 @@ async fn content(visit: &Visit, days: u8) -> Result<Markup> {
         .checked_sub(i64::from(days).days())
         .map_err(|error| Error::invalid(error.to_string()))?;
     let between = (service.day(first_day)?.0, service.day(today)?.1);
-    let interest = Interest { between, stores: None, sku: None };
-    let digest = service.digest_of_orders(&access.viewer, interest.clone()).await?;
+    let filter = DigestFilter { between, stores: None, sku: None };
+    let digest = service.digest_of_orders(&access.viewer, filter.clone()).await?;
     let failed = match access.reader.has(Scope::AuditRead) {
-        true => Some(service.failed_steps(&access.reader, interest).await?),
+        true => Some(service.failed_steps(&access.reader, filter).await?),
         false => None,
     };
     let claims = claims::open(visit).await?;
@@ -152,9 +152,8 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
 fn not_done(visit: &Visit, failed: Option<StepPage>, expired: &OrderPage) -> Markup {
     let (steps, more) =
         failed.as_ref().map_or((&[][..], None), |page| (page.steps.as_slice(), page.next));
-    let lapsed = |order: &Order| {
-        (order.expires_at(), order.account_of_expiry(), order.reference.to_string())
-    };
+    let lapsed =
+        |order: &Order| (order.expires_at(), order.expiry_sentence(), order.reference.to_string());
     let step = |step: &Step| (step.at, step.text.clone(), step.trace_id.clone());
     let mut items: Vec<(Timestamp, String, String)> =
         steps.iter().map(step).chain(expired.orders.iter().map(lapsed)).collect();

@@ -32,7 +32,7 @@ pub fn store(text: &str) -> Result<Option<StoreId>> {
 }
 
 pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> Markup {
-    let call = visit.service.call(Arc::clone(caller), "view_stores");
+    let call = visit.service.begin(Arc::clone(caller), "view_stores");
     let listed =
         visit.service.perform(call, Intent::to("list the stores"), async |service, call| {
             Ok(service.glance_at_stores(&call).await)
@@ -58,7 +58,7 @@ pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> M
 pub fn assortment(visit: &Visit) -> Option<&Assortment> {
     visit
         .service
-        .assortment(&visit.service.call(Arc::clone(&visit.access.viewer), "view_products"))
+        .assortment(&visit.service.begin(Arc::clone(&visit.access.viewer), "view_products"))
         .ok()
 }
 

@@ -77,13 +77,13 @@ pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Cl
 }
 
 /// A page for someone who is not let in, which shows nothing of the ledger.
-pub fn doorstep(status: StatusCode, title: &str, text: Markup) -> Response {
+pub fn bare_page(status: StatusCode, title: &str, text: Markup) -> Response {
     doorstep_with_head(status, title, html! {}, text)
 }
 
 pub fn doorstep_with_head(status: StatusCode, title: &str, head: Markup, text: Markup) -> Response {
     let body = html! {
-        main.doorstep { img src="/assets/icon.svg" alt="" width="40" height="40"; h1 { (title) } (text) }
+        main.bare_page { img src="/assets/icon.svg" alt="" width="40" height="40"; h1 { (title) } (text) }
     };
     (status, document(title, head, body)).into_response()
 }

@@ -24,7 +24,7 @@ use axum::{
 use cookies::Cookies;
 use maud::html;
 pub use sign_in::SignIn;
-use sign_in::{Door, Local, Provider};
+use sign_in::{Local, Provider, SignInMethod};
 
 use crate::service::Service;
 
@@ -35,7 +35,7 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form
 struct Site {
     service: Service,
     cookies: Cookies,
-    door: Door,
+    sign_in_method: SignInMethod,
     turns: approvals::Turns,
 }
 
@@ -47,8 +47,8 @@ pub fn hosted(service: Service, sign_in: Option<SignIn>) -> anyhow::Result<Route
             pages.fold(Router::new(), |router, path| router.route(path, get(sign_in_is_off))),
         ));
     };
-    let (provider, cookies) = provider(sign_in, &service.rules.public_url)?;
-    Ok(finish(routes(service, cookies, Door::Provider(Box::new(provider)))))
+    let (provider, cookies) = provider(sign_in, &service.settings.public_url)?;
+    Ok(finish(routes(service, cookies, SignInMethod::Provider(Box::new(provider)))))
 }
 
 /// Whether [`hosted`] would take these settings. It makes no request.
@@ -66,13 +66,17 @@ pub fn local(
     name: &str,
     address: SocketAddr,
 ) -> anyhow::Result<(Router, String)> {
-    let (door, code) = Local::new(name);
-    let pages = routes(service, Cookies::for_this_process(address.port())?, Door::Local(door));
+    let (sign_in_method, code) = Local::new(name);
+    let pages = routes(
+        service,
+        Cookies::for_this_process(address.port())?,
+        SignInMethod::Local(sign_in_method),
+    );
     let pages = pages.fallback(not_found).layer(middleware::from_fn(sign_in::only_loopback_hosts));
     Ok((finish(pages), format!("http://{address}/sign-in?code={code}")))
 }
 
-fn routes(service: Service, cookies: Cookies, door: Door) -> Router {
+fn routes(service: Service, cookies: Cookies, sign_in_method: SignInMethod) -> Router {
     Router::new()
         .route("/", get(digest::page))
         .route("/pause", post(digest::pause))
@@ -90,7 +94,12 @@ fn routes(service: Service, cookies: Cookies, door: Door) -> Router {
         .route("/sign-in", get(sign_in::begin))
         .route("/sign-in/callback", get(sign_in::finish))
         .route("/sign-out", post(sign_in::sign_out))
-        .with_state(Arc::new(Site { service, cookies, door, turns: approvals::Turns::default() }))
+        .with_state(Arc::new(Site {
+            service,
+            cookies,
+            sign_in_method,
+            turns: approvals::Turns::default(),
+        }))
 }
 
 fn finish(pages: Router) -> Router {
@@ -130,11 +139,11 @@ async fn sign_in_is_off() -> Response {
             code { "storelink-mcp web" } " needs no provider."
         }
     };
-    layout::doorstep(StatusCode::FORBIDDEN, "Sign-in is not set up", help)
+    layout::bare_page(StatusCode::FORBIDDEN, "Sign-in is not set up", help)
 }
 
 async fn not_found() -> Response {
-    layout::doorstep(
+    layout::bare_page(
         StatusCode::NOT_FOUND,
         "There is no such page",
         html! { p { a href="/" { "Go to the start" } } },

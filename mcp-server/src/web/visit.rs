@@ -58,11 +58,12 @@ impl FromRequestParts<Arc<Site>> for Visit {
     async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
         let jar = site.cookies.jar(&request.headers);
         let Some(Session { person, form_token }) = jar.get(Session::COOKIE) else {
-            return Err(sign_in::ask(&site.door, request));
+            return Err(sign_in::ask(&site.sign_in_method, request));
         };
-        let access = site.door.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
+        let access =
+            site.sign_in_method.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
         let service = site.service.clone();
-        let clock = Clock::new(site.service.rules.zone.clone());
+        let clock = Clock::new(site.service.settings.zone.clone());
         Ok(Self { site: Arc::clone(site), service, access, clock, jar, form_token })
     }
 }
@@ -150,7 +151,7 @@ impl FromRequest<Arc<Site>> for Posted {
             Ok(fields) if same_secret(fields.get("csrf"), &visit.form_token) => {
                 Ok(Self(visit, fields))
             }
-            _ => Err(layout::doorstep(
+            _ => Err(layout::bare_page(
                 StatusCode::FORBIDDEN,
                 "That form is out of date",
                 html! {

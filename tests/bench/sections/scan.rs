@@ -132,9 +132,9 @@ async fn scan(
     loop {
         let Reply::<Page> { value: page, millis, bytes } =
             gateway.client.call("find_stockout_risks", &arguments.to_string()).await?;
-        scan.millis = scan.millis + millis;
-        scan.calls = scan.calls + 1;
-        scan.bytes = scan.bytes + bytes;
+        scan.millis += millis;
+        scan.calls += 1;
+        scan.bytes += bytes;
         covered += page.checked;
         for gap in page.not_checked {
             ensure!(

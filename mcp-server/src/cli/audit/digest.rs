@@ -8,36 +8,36 @@ use super::print_step;
 use crate::{
     cli::{
         claims,
-        desk::Desk,
+        context::CommandContext,
         screen::{Screen, Tone},
     },
     domain::{delivery::Claim, order::Order},
-    service::{ClaimFilter, Digest, Interest, OrderPage},
+    service::{ClaimFilter, Digest, DigestFilter, OrderPage},
 };
 
 pub async fn print(
-    desk: &Desk,
+    context: &CommandContext,
     screen: &mut Screen,
     date: Date,
-    interest: Interest,
+    filter: DigestFilter,
 ) -> anyhow::Result<()> {
-    let digest = desk.service.digest(&desk.person, interest.clone()).await?;
-    let stores = interest.stores.iter().flatten().map(|store| format!(", store {store}"));
+    let digest = context.service.digest(&context.person, filter.clone()).await?;
+    let stores = filter.stores.iter().flatten().map(|store| format!(", store {store}"));
     let only: String =
-        stores.chain(interest.sku.iter().map(|sku| format!(", product {sku}"))).collect();
+        stores.chain(filter.sku.iter().map(|sku| format!(", product {sku}"))).collect();
     screen.heading(&format!("{}{only}", date.strftime("%A %-d %B %Y")))?;
-    let zone = desk.service.rules.zone.iana_name().unwrap_or("the buyers' zone");
-    screen.paragraph(&format!("Times are in {zone}. Read from {}", desk.ledger))?;
+    let zone = context.service.settings.zone.iana_name().unwrap_or("the buyers' zone");
+    screen.paragraph(&format!("Times are in {zone}. Read from {}", context.ledger))?;
 
-    let open = ClaimFilter { stores: interest.stores, supplier: None, open_only: true };
-    let mut claims = desk.service.claims(&desk.person, open).await?;
-    claims.retain(|claim| interest.sku.as_ref().is_none_or(|sku| *sku == claim.shelf.sku));
-    needs_you(desk, screen, &digest, &claims)?;
+    let open = ClaimFilter { stores: filter.stores, supplier: None, open_only: true };
+    let mut claims = context.service.claims(&context.person, open).await?;
+    claims.retain(|claim| filter.sku.as_ref().is_none_or(|sku| *sku == claim.shelf.sku));
+    needs_you(context, screen, &digest, &claims)?;
 
     let Digest { ordered, expired, not_done, .. } = &digest;
     screen.heading(&titled("Ordered", ordered.orders.len(), ordered.next.is_some()))?;
     for order in ordered.orders.iter().rev() {
-        let sent = desk.time(order.sent_at.unwrap_or(order.created_at), "%H:%M");
+        let sent = context.time(order.sent_at.unwrap_or(order.created_at), "%H:%M");
         screen.item(Tone::Good, &sent, &format!("{} {}", with_reason(order), order.standing()))?;
     }
     let count = expired.orders.len() + not_done.steps.len();
@@ -46,16 +46,16 @@ pub async fn print(
     for order in expired.orders.iter().rev() {
         screen.item(
             Tone::Notable,
-            &desk.time(order.expires_at(), "%H:%M"),
-            &order.account_of_expiry(),
+            &context.time(order.expires_at(), "%H:%M"),
+            &order.expiry_sentence(),
         )?;
     }
-    Ok(not_done.steps.iter().rev().try_for_each(|step| print_step(desk, screen, step))?)
+    Ok(not_done.steps.iter().rev().try_for_each(|step| print_step(context, screen, step))?)
 }
 
 /// As things stand now, whichever day was asked for.
 fn needs_you(
-    desk: &Desk,
+    context: &CommandContext,
     screen: &mut Screen,
     digest: &Digest,
     claims: &[Claim],
@@ -65,12 +65,14 @@ fn needs_you(
         usize::from(pause.is_some()) + held.orders.len() + unconfirmed.orders.len() + claims.len();
     screen.heading(&titled("Needs you", count, held.next.or(unconfirmed.next).is_some()))?;
     if let Some(pause) = pause {
-        screen
-            .indented(&format!("{} To go on: storelink-mcp orders resume", desk.describe(pause)))?;
+        screen.indented(&format!(
+            "{} To go on: storelink-mcp orders resume",
+            context.describe(pause)
+        ))?;
     }
     let next = "Look in StoreLink, then: storelink-mcp orders resolve REF --placed ORDER_ID (or --not-placed)";
     waiting(screen, unconfirmed, next, |order| {
-        let sent = desk.time(order.sent_at.unwrap_or(order.created_at), "%-d %B at %H:%M");
+        let sent = context.time(order.sent_at.unwrap_or(order.created_at), "%-d %B at %H:%M");
         format!(
             "Unconfirmed: {} It was sent on {sent}, and may or may not have been placed. {}",
             with_reason(order),
@@ -83,11 +85,11 @@ fn needs_you(
         "To decide: storelink-mcp orders approve REF (or decline REF)",
         |order| {
             let rule = order.held_because.as_deref().unwrap_or_default();
-            let expires = desk.time(order.expires_at(), "%-d %B at %H:%M");
+            let expires = context.time(order.expires_at(), "%-d %B at %H:%M");
             format!("Waits for approval: {} {rule} It expires on {expires}.", with_reason(order))
         },
     )?;
-    claims.iter().try_for_each(|claim| claims::print(desk, screen, claim))?;
+    claims.iter().try_for_each(|claim| claims::print(context, screen, claim))?;
     if claims.is_empty() {
         Ok(())
     } else {

@@ -8,13 +8,13 @@ use std::io;
 use day::Day;
 
 use super::{
-    desk::{Actor, Desk, Needs, PAGE, Shelves},
+    context::{CommandContext, Needs, PAGE, PersonFlag, Shelves},
     screen::{Screen, Tone},
 };
 use crate::{
     config::Flags,
     domain::step::{FAILED, Step},
-    service::{Interest, StepFilter, export},
+    service::{DigestFilter, StepFilter, export},
     sheet::Writer,
 };
 
@@ -38,70 +38,70 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
-    let desk = Desk::open(flags, Actor::default(), Needs::Ledger)?;
-    let outcome = print(&desk, args).await;
-    desk.close(outcome).await
+    let context = CommandContext::open(flags, PersonFlag::default(), Needs::Ledger)?;
+    let outcome = print(&context, args).await;
+    context.close(outcome).await
 }
 
-async fn print(desk: &Desk, Args { date, shelves, csv }: Args) -> anyhow::Result<()> {
-    let date = date.date(desk.service.today());
-    let zone = &desk.service.rules.zone;
-    let between = desk.service.day(date)?;
+async fn print(context: &CommandContext, Args { date, shelves, csv }: Args) -> anyhow::Result<()> {
+    let date = date.date(context.service.today());
+    let zone = &context.service.settings.zone;
+    let between = context.service.day(date)?;
     let stores = shelves.stores();
     let sku = shelves.sku;
-    let interest = Interest { between, stores: stores.clone(), sku: sku.clone() };
+    let digest_filter = DigestFilter { between, stores: stores.clone(), sku: sku.clone() };
     let filter = StepFilter { between: Some(between), stores, sku, ..StepFilter::default() };
     if csv {
         // A header with no rows under it would pass for a quiet day.
-        desk.service.check_ledger().await?;
+        context.service.check_ledger().await?;
         let mut sheet = Writer::new(io::stdout(), &export::STEP_HEADER)?;
-        each_step(desk, filter, |step| sheet.row(export::step_row(step, zone))).await?;
+        each_step(context, filter, |step| sheet.row(export::step_row(step, zone))).await?;
         return Ok(sheet.finish().map(drop)?);
     }
     let mut screen = Screen::new();
-    digest::print(desk, &mut screen, date, interest).await?;
+    digest::print(context, &mut screen, date, digest_filter).await?;
     screen.heading("Every step")?;
-    print_steps(desk, &mut screen, filter).await?;
+    print_steps(context, &mut screen, filter).await?;
     Ok(screen.flush()?)
 }
 
 /// Oldest first.
 pub async fn print_steps(
-    desk: &Desk,
+    context: &CommandContext,
     screen: &mut Screen,
     filter: StepFilter,
 ) -> anyhow::Result<()> {
-    if each_step(desk, filter, |step| print_step(desk, screen, step)).await? == 0 {
+    if each_step(context, filter, |step| print_step(context, screen, step)).await? == 0 {
         screen.indented("None.")?;
     }
     Ok(())
 }
 
-fn print_step(desk: &Desk, screen: &mut Screen, step: &Step) -> io::Result<()> {
+fn print_step(context: &CommandContext, screen: &mut Screen, step: &Step) -> io::Result<()> {
     let (tone, for_support) = match step.outcome.as_str() {
         FAILED => (Tone::Bad, format!(", trace {}", step.trace_id)),
         _ => (Tone::Quiet, String::new()),
     };
     screen.item(
         tone,
-        &desk.time(step.at, "%H:%M"),
+        &context.time(step.at, "%H:%M"),
         &format!("{} [{}{for_support}]", step.message(), step.caller),
     )
 }
 
 /// Holds one page at a time. Returns how many steps there were.
 async fn each_step(
-    desk: &Desk,
+    context: &CommandContext,
     filter: StepFilter,
     mut take: impl FnMut(&Step) -> io::Result<()>,
 ) -> anyhow::Result<usize> {
     let mut past = None;
     let mut count = 0;
     loop {
-        let page = desk.service.steps(&desk.person, filter.clone(), past, PAGE).await?;
+        let page = context.service.steps(&context.person, filter.clone(), past, PAGE).await?;
         page.steps.iter().try_for_each(&mut take)?;
         past = page.next;
-        count = count + page.steps.len();
+        count += page.steps.len();
         if past.is_none() {
             return Ok(count);
         }

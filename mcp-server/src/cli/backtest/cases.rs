@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use super::{
-    dates::{self, Reading},
+    dates::{self, ParsedDate},
     export::{self, Export, MAX_BYTES},
     progress_bar,
     replay::Replay,
@@ -48,7 +48,7 @@ pub fn answer(path: &Path, export: &Export) -> anyhow::Result<String> {
         let replay = replays.get_mut(&key);
         let replay = replay
             .ok_or_else(|| row.bad_cell(sku, "has no rows for this store in the sales file"))?;
-        let Ok(Reading::Plain(now)) = dates::read(row.text(local_time), &export.zone) else {
+        let Ok(ParsedDate::Plain(now)) = dates::read(row.text(local_time), &export.zone) else {
             return Err(row.bad_cell(local_time, "must be written as 2026-12-25T07:00:00").into());
         };
         let [today, two_days, three_days] =

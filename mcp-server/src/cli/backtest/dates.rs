@@ -32,7 +32,7 @@ pub enum DateOrder {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum ParsedDate {
     Plain(Timestamp),
     /// A date in this order alone, such as 25/12/2026.
     Ordered(DateOrder, Timestamp),
@@ -43,19 +43,21 @@ pub enum Reading {
 }
 
 /// A time with no offset is on the clock of `zone`.
-pub fn read(text: &str, zone: &TimeZone) -> Result<Reading, &'static str> {
+pub fn read(text: &str, zone: &TimeZone) -> Result<ParsedDate, &'static str> {
     let text = text.replace(['\u{a0}', '\u{202f}'], " ");
     let under = |formats: &[&str]| formats.iter().find_map(|format| timestamp(&text, format, zone));
     if let Some(at) = under(PLAIN) {
-        return Ok(Reading::Plain(at));
+        return Ok(ParsedDate::Plain(at));
     }
     match (under(DAY_FIRST), under(MONTH_FIRST)) {
         (Some(day_first), Some(month_first)) if day_first == month_first => {
-            Ok(Reading::Plain(day_first))
+            Ok(ParsedDate::Plain(day_first))
         }
-        (Some(day_first), Some(month_first)) => Ok(Reading::Ambiguous { day_first, month_first }),
-        (Some(at), None) => Ok(Reading::Ordered(DateOrder::DayFirst, at)),
-        (None, Some(at)) => Ok(Reading::Ordered(DateOrder::MonthFirst, at)),
+        (Some(day_first), Some(month_first)) => {
+            Ok(ParsedDate::Ambiguous { day_first, month_first })
+        }
+        (Some(at), None) => Ok(ParsedDate::Ordered(DateOrder::DayFirst, at)),
+        (None, Some(at)) => Ok(ParsedDate::Ordered(DateOrder::MonthFirst, at)),
         (None, None) => Err("is not a date with a time of day: write it as 2026-12-25 14:05"),
     }
 }
@@ -106,12 +108,15 @@ mod tests {
             "25-Dec-26 14:05",
             "December 25, 2026 2:05\u{202f}PM",
         ] {
-            assert_eq!(read(text, &zone), Ok(Reading::Plain(at)), "{text}");
+            assert_eq!(read(text, &zone), Ok(ParsedDate::Plain(at)), "{text}");
         }
-        assert_eq!(read("25/12/2026 14:05", &zone), Ok(Reading::Ordered(DateOrder::DayFirst, at)));
+        assert_eq!(
+            read("25/12/2026 14:05", &zone),
+            Ok(ParsedDate::Ordered(DateOrder::DayFirst, at))
+        );
         assert_eq!(
             read("12/25/26 2:05:00 pm", &zone),
-            Ok(Reading::Ordered(DateOrder::MonthFirst, at))
+            Ok(ParsedDate::Ordered(DateOrder::MonthFirst, at))
         );
         for text in [
             "",

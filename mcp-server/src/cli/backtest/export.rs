@@ -6,7 +6,7 @@ use anyhow::ensure;
 use jiff::tz::TimeZone;
 
 use super::{
-    dates::{self, DateOrder, Reading},
+    dates::{self, DateOrder, ParsedDate},
     progress_bar,
 };
 use crate::{
@@ -51,15 +51,15 @@ impl Export {
             let key = key(&row, store, sku)?;
             let quantity = row.number(quantity)?.ok_or_else(|| row.problem("quantity is blank"))?;
             match reading {
-                Reading::Ordered(seen, _) if *order.get_or_insert(seen) != seen => {
+                ParsedDate::Ordered(seen, _) if *order.get_or_insert(seen) != seen => {
                     let why =
                         "has its day and month in another order than earlier rows or --date-order";
                     return Err(row.bad_cell(sold_at, why).into());
                 }
-                Reading::Plain(at) | Reading::Ordered(_, at) => {
+                ParsedDate::Plain(at) | ParsedDate::Ordered(_, at) => {
                     series.entry(key).or_default().push(Sale { at, quantity });
                 }
-                Reading::Ambiguous { day_first, month_first } => {
+                ParsedDate::Ambiguous { day_first, month_first } => {
                     let why =
                         "is ambiguous: pass --date-order day-first or --date-order month-first";
                     doubt.get_or_insert_with(|| row.bad_cell(sold_at, why));

@@ -10,7 +10,7 @@ use story::Story;
 
 use super::{
     audit,
-    desk::{Desk, Needs},
+    context::{CommandContext, Needs},
     screen::Screen,
     trace, web,
 };
@@ -65,7 +65,7 @@ async fn tell(
 ) -> anyhow::Result<Option<String>> {
     let mut story = Story { stage, screen };
     let first_order = story.butter().await?;
-    let buyer = Desk::with(stage.config(Flags::default())?, BUYER, Needs::StoreLink)?;
+    let buyer = CommandContext::with(stage.config(Flags::default())?, BUYER, Needs::StoreLink)?;
     story.rotation().await?;
     let newest = StepFilter { newest_first: true, ..StepFilter::default() };
     let rotated = buyer.service.steps(&buyer.person, newest, None, 1).await?.steps.pop();

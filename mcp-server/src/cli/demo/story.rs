@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     cli::{
-        desk::Desk,
+        context::CommandContext,
         screen::{Screen, Tone},
     },
     domain::{order::Order, text::counted},
@@ -101,7 +101,7 @@ impl Story<'_> {
         self.claim(holds, "No request reached StoreLink.")
     }
 
-    pub async fn repeats(&mut self, buyer: &Desk, first: &Ordered) -> anyhow::Result<()> {
+    pub async fn repeats(&mut self, buyer: &CommandContext, first: &Ordered) -> anyhow::Result<()> {
         self.screen.heading("3. An order is never sent twice")?;
         self.stage.mock.clear_journal();
         let Ordered { store_id: store, quantity, .. } = first;
@@ -133,7 +133,7 @@ impl Story<'_> {
         )
     }
 
-    pub async fn lost_reply(&mut self, buyer: &Desk) -> anyhow::Result<()> {
+    pub async fn lost_reply(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
         self.screen.heading("4. An order is never lost")?;
         self.stage.mock.clear_journal();
         let lost = self.order_and_lose_the_reply("12").await?;
@@ -202,7 +202,7 @@ impl Story<'_> {
         )
     }
 
-    pub async fn books_agree(&mut self, buyer: &Desk) -> anyhow::Result<()> {
+    pub async fn books_agree(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
         let ledger =
             buyer.service.orders(&buyer.person, Default::default(), None, 100).await?.orders;
         let placed = |order: Order| {

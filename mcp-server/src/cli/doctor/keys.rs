@@ -36,7 +36,7 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
             |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(Timestamp::now()));
         (store, reply.map(|reply| reply.server_time().map(skew)))
     });
-    let tries: Vec<_> = tries.buffered(probe.storelink.options().max_concurrency).collect().await;
+    let tries: Vec<_> = tries.buffered(probe.storelink.settings().max_concurrency).collect().await;
     progress.finish_and_clear();
 
     let mut working = Vec::new();

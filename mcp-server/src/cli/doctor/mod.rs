@@ -11,7 +11,7 @@ use probe::Probe;
 use report::{Check, Report, Status};
 
 use crate::{
-    app::{self, Unfiled},
+    app::{self, TraceFallback},
     auth::is_loopback,
     config::{Config, Flags},
     domain::{
@@ -100,15 +100,17 @@ fn settings(config: &Config, no_storelink: Option<&anyhow::Error>) -> Check {
             error.map(|error| format!("{error:#}")).unwrap_or_default(),
         ),
     };
-    if let Err(error) = app::start_tracing(config, Unfiled::Dropped) {
+    if let Err(error) = app::start_tracing(config, TraceFallback::Dropped) {
         check.found(Status::Fault, format!("{error:#}"));
     }
     let serves_http = config.tokens_file.is_some() || config.http.oauth.is_some();
     if let Some(Err(error)) = serves_http.then(|| app::authenticator(config, false)) {
         check.found(Status::Fault, format!("{error:#}"));
     }
-    if let Some(Err(error)) =
-        config.sign_in.clone().map(|sign_in| web::check_sign_in(sign_in, &config.rules.public_url))
+    if let Some(Err(error)) = config
+        .sign_in
+        .clone()
+        .map(|sign_in| web::check_sign_in(sign_in, &config.settings.public_url))
     {
         check.found(Status::Fault, format!("{error:#}"));
     }

@@ -19,7 +19,7 @@ use crate::{
         error::{Error, Result},
         text::plain,
     },
-    storelink::{Body, Errand, Lane, Mismatch, Reply, Route, StoreLink},
+    storelink::{Body, Lane, Mismatch, Reply, RequestOptions, Route, StoreLink},
 };
 
 pub struct Probe {
@@ -34,12 +34,12 @@ impl Probe {
         let keys = KeyRing::open(KeyFile(
             config.keys_file.clone().context("STORELINK_KEYS_FILE is not set")?,
         ))?;
-        Ok(Self { storelink, keys, patience: config.rules.call_timeout })
+        Ok(Self { storelink, keys, patience: config.settings.call_timeout })
     }
 
-    pub fn errand(&self) -> Errand {
+    pub fn options(&self) -> RequestOptions {
         let trace = TraceContext::continuing(None);
-        Errand {
+        RequestOptions {
             deadline: Instant::now() + self.patience,
             lane: Lane::Single,
             trace,
@@ -48,7 +48,7 @@ impl Probe {
     }
 
     pub async fn get(&self, route: Route<'_>) -> Result<Reply> {
-        self.storelink.get(&self.errand(), route, None).await
+        self.storelink.get(&self.options(), route, None).await
     }
 
     /// `survey` finds what differs from the mapping; `read` is the gateway's own reader of this body.
@@ -73,7 +73,7 @@ impl Probe {
             return (check, None);
         };
         let body = self.without_keys(body);
-        let fields = &self.storelink.options().fields;
+        let fields = &self.storelink.settings().fields;
         let mut inspection = Inspection { fields, check: &mut check };
         survey(&mut inspection, &body);
         let value = Body::parse(&text, fields).and_then(read);

@@ -42,7 +42,7 @@ pub async fn check(
         }
     }
     report.add(order_status(probe, order).await);
-    let name = |field| probe.storelink.options().fields.pointer(field).last_key();
+    let name = |field| probe.storelink.settings().fields.pointer(field).last_key();
     let finding = format!(
         "Only a real order would show it. The gateway sends {{\"{}\": SKU, \"{}\": UNITS}}; ask Korral IT, and set \
          order_request.sku and order_request.quantity if StoreLink's names differ.",
@@ -69,7 +69,7 @@ async fn store_list(probe: &Probe) -> Check {
         |body| body.stores(),
     );
     if first_page.is_some() {
-        match probe.storelink.stores(&probe.errand()).await {
+        match probe.storelink.stores(&probe.options()).await {
             Err(error) => check.found(Status::Fault, format!("On a later page: {}", why(&error))),
             Ok(listed) => {
                 let keyed = probe.storelink.keyed_stores().await;
@@ -207,7 +207,7 @@ async fn order_status(probe: &Probe, order: Option<(StoreId, OrderId)>) -> Check
         ("order", &format!("GET /v1/stores/{store}/replenishment/{id}")),
         probe.get(Route::Order(&store, &id)).await,
         |inspection, body| inspection.record(body, expected::ORDER),
-        |body| body.order(&probe.storelink.options().zone),
+        |body| body.order(&probe.storelink.settings().zone),
     );
     check
 }

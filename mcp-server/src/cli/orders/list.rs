@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::{
     cli::{
-        desk::{Desk, PAGE, Shelves},
+        context::{CommandContext, PAGE, Shelves},
         screen::{Screen, remark},
     },
     domain::order::Order,
@@ -27,18 +27,18 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
+pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
     let filter =
         OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };
     let filter = filter.with_status(args.status.as_deref().map(str::trim));
-    if let Some(pause) = desk.service.current_pause(&desk.person).await? {
-        remark(&desk.describe(&pause));
+    if let Some(pause) = context.service.current_pause(&context.person).await? {
+        remark(&context.describe(&pause));
     }
     let mut screen = Screen::new();
     let mut before = None;
     let mut empty = true;
     loop {
-        let page = desk.service.orders(&desk.person, filter.clone(), before, PAGE).await?;
+        let page = context.service.orders(&context.person, filter.clone(), before, PAGE).await?;
         for order in &page.orders {
             if args.json {
                 screen.line(&format!("{}{}", if empty { '[' } else { ',' }, as_json(order)))?;
@@ -46,7 +46,7 @@ pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
                 if empty {
                     screen.line(&row(["REFERENCE", "STATUS", "ASKED FOR", "ORDER ID", "ORDER"]))?;
                 }
-                let asked = desk.time(order.created_at, "%Y-%m-%d %H:%M");
+                let asked = context.time(order.created_at, "%Y-%m-%d %H:%M");
                 let id = order.order_id.as_ref().map_or("-", |id| id.as_str());
                 screen.line(&row([
                     order.reference.as_str(),
@@ -65,7 +65,7 @@ pub async fn run(desk: &Desk, args: Args) -> anyhow::Result<()> {
     }
     match (args.json, empty) {
         (true, _) => screen.line(if empty { "[]" } else { "]" })?,
-        (false, true) => screen.line(&format!("No orders match in {}", desk.ledger))?,
+        (false, true) => screen.line(&format!("No orders match in {}", context.ledger))?,
         (false, false) => {}
     }
     if let Some(doubt) = filter.doubt().filter(|_| empty) {

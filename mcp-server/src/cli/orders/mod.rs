@@ -5,7 +5,7 @@ mod list;
 use anyhow::ensure;
 
 use super::{
-    desk::{Actor, Desk, Needs, explain},
+    context::{CommandContext, Needs, PersonFlag, explain},
     screen::{Screen, remark},
 };
 use crate::{
@@ -35,7 +35,7 @@ pub struct Args {
     #[command(subcommand)]
     action: Action,
     #[command(flatten)]
-    actor: Actor,
+    person_flag: PersonFlag,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -94,21 +94,21 @@ enum Action {
     Resume,
 }
 
-pub async fn run(Args { action, actor }: Args, flags: Flags) -> anyhow::Result<()> {
+pub async fn run(Args { action, person_flag }: Args, flags: Flags) -> anyhow::Result<()> {
     let needs = match action {
         Action::Approve { .. } | Action::Resolve { placed: Some(_), .. } => Needs::StoreLink,
         _ => Needs::Ledger,
     };
-    let desk = Desk::open(flags, actor, needs)?;
-    let outcome = act(&desk, action).await;
-    desk.close(outcome).await
+    let context = CommandContext::open(flags, person_flag, needs)?;
+    let outcome = act(&context, action).await;
+    context.close(outcome).await
 }
 
-async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
-    let Desk { service, person, ledger, .. } = desk;
+async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
+    let CommandContext { service, person, ledger, .. } = context;
     let said = match action {
-        Action::List(args) => return list::run(desk, args).await,
-        Action::Approve { references } => return approve(desk, &references).await,
+        Action::List(args) => return list::run(context, args).await,
+        Action::Approve { references } => return approve(context, &references).await,
         Action::Decline { reference, note } => {
             standing(&service.decline(person, &reference, note.as_deref()).await?)
         }
@@ -120,7 +120,7 @@ async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
             service.pause(person, note.as_deref()).await?;
             match service.current_pause(person).await? {
                 Some(pause) => {
-                    format!("{} This holds for every gateway on {ledger}", desk.describe(&pause))
+                    format!("{} This holds for every gateway on {ledger}", context.describe(&pause))
                 }
                 None => "Ordering was paused, and someone has already resumed it.".into(),
             }
@@ -138,9 +138,9 @@ async fn act(desk: &Desk, action: Action) -> anyhow::Result<()> {
 }
 
 /// One refusal does not stop the rest. A signal does, once the order in flight has its answer.
-async fn approve(desk: &Desk, references: &[Reference]) -> anyhow::Result<()> {
+async fn approve(context: &CommandContext, references: &[Reference]) -> anyhow::Result<()> {
     let signal = app::shutdown_signal()?;
-    let service = desk.service.clone();
+    let service = context.service.clone();
     let watcher = tokio::spawn(async move {
         signal.await;
         service.begin_stopping();
@@ -148,7 +148,7 @@ async fn approve(desk: &Desk, references: &[Reference]) -> anyhow::Result<()> {
     });
     let mut left = references.len();
     for reference in references.iter().take_while(|_| !watcher.is_finished()) {
-        match desk.service.approve(&desk.person, reference).await {
+        match context.service.approve(&context.person, reference).await {
             Ok(outcome) => {
                 left -= 1;
                 // A reader that has gone away is no reason to leave the other orders unsent.

@@ -76,7 +76,7 @@ impl<'a> Billing<'a> {
             };
             if found.kind == DiscrepancyKind::Over {
                 let billed = found.delivered;
-let arrived = order.received;
+                let arrived = order.received;
                 found.suggested_action = format!(
                     "The invoice bills {billed}, and {arrived} are recorded as received on this order. Do not pay \
                      for the other {} before they are accounted for.",
@@ -85,8 +85,8 @@ let arrived = order.received;
                 if billed <= order.quantity.into() {
                     found.kind = DiscrepancyKind::Short;
                     found.expected = billed;
-found.delivered = arrived;
-found.difference = arrived - billed;
+                    found.delivered = arrived;
+                    found.difference = arrived - billed;
                 }
                 return true;
             }

@@ -1,7 +1,7 @@
 //! An order in a buyer's words.
 
 use super::{Order, State};
-use crate::domain::{step::Account, units::Units};
+use crate::domain::{step::AuditEntry, units::Units};
 
 impl Order {
     /// "8 × Madeta butter 250g for Praha Vinohrady (store 47)".
@@ -51,7 +51,7 @@ impl Order {
         sentence.trim_end().to_owned()
     }
 
-    pub fn account_of_expiry(&self) -> String {
+    pub fn expiry_sentence(&self) -> String {
         format!("The order of {} expired. {}", self.summary(), self.standing())
     }
 
@@ -64,16 +64,16 @@ impl Order {
     }
 
     /// The audit step for something done to this order.
-    pub fn account(&self, did: String) -> Account {
-        let mut account = Account::new(did, self.standing()).with_outcome(&self.status);
-        account.reference = Some(self.reference.clone());
-        account.about(Some(&self.shelf.store_id), Some(&self.shelf.sku))
+    pub fn audit_entry(&self, did: String) -> AuditEntry {
+        let mut audit_entry = AuditEntry::new(did, self.standing()).with_outcome(&self.status);
+        audit_entry.reference = Some(self.reference.clone());
+        audit_entry.about(Some(&self.shelf.store_id), Some(&self.shelf.sku))
     }
 
     /// The audit step for asking for this order, or for approving it, as the order stands now.
-    pub fn account_of_sending(&self, by: &str) -> Account {
+    pub fn sending_entry(&self, by: &str) -> AuditEntry {
         let order = self.summary_with_figures();
-        self.account(match self.state {
+        self.audit_entry(match self.state {
             State::Held => format!("Asked to order {order}."),
             _ if self.held_because.is_some() => format!("{by} approved the order of {order}."),
             State::Sending | State::Unconfirmed => format!("Sent an order of {order}."),

@@ -74,7 +74,7 @@ impl Server {
         limits: Limits,
     ) -> anyhow::Result<Self> {
         let service = gateway.service.clone();
-        let public_url = &service.rules.public_url;
+        let public_url = &service.settings.public_url;
         let shared = Arc::new(Shared {
             guards: Guards::new(public_url, limits.patience)?,
             admission: Admission::new(callers, public_url, limits.requests_a_minute),

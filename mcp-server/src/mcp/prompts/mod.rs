@@ -5,17 +5,16 @@ mod investigate_stockout;
 mod morning_reorder_review;
 
 use rmcp::{
-    ErrorData, RoleServer,
+    ErrorData,
     model::{
         self, GetPromptRequestParams, GetPromptResult, JsonObject, PromptArgument, PromptMessage,
         Role,
     },
-    service::RequestContext,
 };
 use serde_json::Value;
 
 use super::{
-    Gateway,
+    Gateway, Rpc,
     parameter::{Given, Parameter},
 };
 use crate::{
@@ -24,7 +23,7 @@ use crate::{
         error::{Error, Result},
         text::plain,
     },
-    service::Call,
+    service::RequestContext,
 };
 
 static ALL: [Prompt; 3] =
@@ -98,11 +97,11 @@ impl Gateway {
     pub(super) fn fill_prompt(
         &self,
         request: GetPromptRequestParams,
-        context: &RequestContext<RoleServer>,
+        rpc: &Rpc,
     ) -> Result<GetPromptResult, ErrorData> {
-        let call = self.begin(context, "get_prompt")?;
+        let context = self.begin(rpc, "get_prompt")?;
         let prompt = self
-            .prompts(&call.caller)
+            .prompts(&context.caller)
             .find(|prompt| prompt.name == request.name)
             .ok_or_else(|| {
                 ErrorData::invalid_params(
@@ -110,18 +109,23 @@ impl Gateway {
                     None,
                 )
             })?;
-        let text = self.wording(prompt, request.arguments.unwrap_or_default(), &call);
+        let text = self.wording(prompt, request.arguments.unwrap_or_default(), &context);
         let text = text.map_err(|error| ErrorData::invalid_params(error.for_agent(), None))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)])
             .with_description(prompt.description))
     }
 
     /// Arguments appear once, as JSON strings, and never inside a sentence.
-    fn wording(&self, prompt: &Prompt, arguments: JsonObject, call: &Call) -> Result<String> {
+    fn wording(
+        &self,
+        prompt: &Prompt,
+        arguments: JsonObject,
+        context: &RequestContext,
+    ) -> Result<String> {
         let given = prompt.read(arguments)?;
         let mut lines = vec![format!("{}\n", prompt.task)];
         for parameter in prompt.parameters() {
-            given.check(parameter, &self.service, call)?;
+            given.check(parameter, &self.service, context)?;
             let quoted = given.text(parameter.name).map(|text| Value::from(plain(text, 200)));
             lines.push(format!(
                 "- {}: {}",
@@ -135,8 +139,8 @@ impl Gateway {
         );
         let steps = prompt.steps.iter().filter_map(|step| match *step {
             Step::Always(text) => Some(text),
-            Step::With(tool, text) => self.offers_tool(tool, &call.caller).then_some(text),
-            Step::Without(tool, text) => (!self.offers_tool(tool, &call.caller)).then_some(text),
+            Step::With(tool, text) => self.offers_tool(tool, &context.caller).then_some(text),
+            Step::Without(tool, text) => (!self.offers_tool(tool, &context.caller)).then_some(text),
         });
         lines.extend(steps.zip(1..).map(|(text, number)| format!("{number}. {text}")));
         lines.push("\nGive a `reason` with every call.".into());

@@ -3,12 +3,14 @@ use serde_json::json;
 
 use super::{JSON, Page, Resource};
 use crate::{
-    domain::{caller::Scope, error::Result, forecast::HISTORY_DAYS, step::Account, units::Units},
+    domain::{
+        caller::Scope, error::Result, forecast::HISTORY_DAYS, step::AuditEntry, units::Units,
+    },
     mcp::{
         Toolset,
         parameter::{Given, SKU, STORE_ID},
     },
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 const NO_HISTORY: &str = "StoreLink did not give the four weeks of sales, so the days are unknown.";
@@ -26,31 +28,31 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 0,
-    read: |gateway, call, given| read(&gateway.service, call, given).boxed(),
+    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
 };
 
-async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
-    let reading = service.stock(call, &given.get(&STORE_ID)?, &given.get(&SKU)?).await?.reading;
-    let days = reading.history.as_ref().map(|history| history.known_days(&reading.zone));
-    let today = reading.zone.to_datetime(reading.figures.at).date();
+async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
+    let facts = service.stock(context, &given.get(&STORE_ID)?, &given.get(&SKU)?).await?.facts;
+    let days = facts.history.as_ref().map(|history| history.known_days(&facts.zone));
+    let today = facts.zone.to_datetime(facts.figures.at).date();
     let day = |&(date, units): &(_, f64)| json!({"date": format!("{date}"), "units": Units::try_from(units).ok(), "complete": date < today});
-    let shelf = reading.shelf();
+    let shelf = facts.shelf();
     let body = json!({
         "store_id": shelf.store_id,
         "store_name": shelf.store_name,
         "sku": shelf.sku,
         "product_name": shelf.product_name,
-        "timezone": reading.zone.iana_name(),
-        "units_sold_last_24h": reading.figures.sold_last_24h,
+        "timezone": facts.zone.iana_name(),
+        "units_sold_last_24h": facts.figures.sold_last_24h,
         "days": days.as_ref().map(|days| Vec::from_iter(days.iter().map(day))),
     });
     let warning = days.map_or(Some(NO_HISTORY), |days| {
         (days.len() < HISTORY_DAYS as usize).then_some(STARTS_LATE)
     });
-    let account = Account::new(
+    let audit_entry = AuditEntry::new(
         format!("Read the daily sales of {} at {}.", shelf.product(), shelf.store()),
         "",
     );
-    let account = account.about(Some(&shelf.store_id), Some(&shelf.sku));
-    Ok(Page { warnings: Vec::from_iter(warning.map(Into::into)), ..Page::new(body, account) })
+    let audit_entry = audit_entry.about(Some(&shelf.store_id), Some(&shelf.sku));
+    Ok(Page { warnings: Vec::from_iter(warning.map(Into::into)), ..Page::new(body, audit_entry) })
 }

@@ -4,7 +4,7 @@ use super::{Page, Resource};
 use crate::{
     domain::{
         caller::{Caller, Scope},
-        step::Account,
+        step::AuditEntry,
     },
     mcp::{Gateway, tools},
 };
@@ -20,7 +20,7 @@ pub const RESOURCE: Resource = Resource {
     toolset: None,
     scopes: &Scope::ALL,
     ttl_ms: 300_000,
-    read: |gateway, call, _| std::future::ready(Ok(read(gateway, &call.caller))).boxed(),
+    read: |gateway, context, _| std::future::ready(Ok(read(gateway, &context.caller))).boxed(),
 };
 
 fn read(gateway: &Gateway, caller: &Caller) -> Page {
@@ -42,6 +42,6 @@ fn read(gateway: &Gateway, caller: &Caller) -> Page {
         sections.map(|(kind, entries)| format!("\n## Your {kind}\n{entries}")).collect();
     Page::new(
         [include_str!("help.md"), &offered].concat().into(),
-        Account::new("Read the help page.", ""),
+        AuditEntry::new("Read the help page.", ""),
     )
 }

@@ -3,7 +3,7 @@
 mod daily_sales;
 mod help;
 mod open_orders;
-mod reading;
+mod read;
 mod stock;
 mod stores;
 mod supplier;
@@ -21,9 +21,9 @@ use crate::{
     domain::{
         caller::{Caller, Scope},
         error::Result,
-        step::Account,
+        step::AuditEntry,
     },
-    service::Call,
+    service::RequestContext,
 };
 
 const JSON: &str = "application/json";
@@ -54,7 +54,7 @@ pub struct Resource {
     scopes: &'static [Scope],
     /// How long a client may keep it.
     ttl_ms: u64,
-    read: for<'a> fn(&'a Gateway, &'a Call, &'a Given) -> BoxFuture<'a, Result<Page>>,
+    read: for<'a> fn(&'a Gateway, &'a RequestContext, &'a Given) -> BoxFuture<'a, Result<Page>>,
 }
 
 struct Page {
@@ -62,12 +62,12 @@ struct Page {
     body: Value,
     next_cursor: Option<String>,
     warnings: Vec<String>,
-    account: Account,
+    audit_entry: AuditEntry,
 }
 
 impl Page {
-    fn new(body: Value, account: Account) -> Self {
-        Self { body, next_cursor: None, warnings: Vec::new(), account }
+    fn new(body: Value, audit_entry: AuditEntry) -> Self {
+        Self { body, next_cursor: None, warnings: Vec::new(), audit_entry }
     }
 }
 

@@ -3,13 +3,13 @@ use serde_json::json;
 
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
-    domain::{caller::SEE_ORDERS, error::Result, step::Account, text::counted},
+    domain::{caller::SEE_ORDERS, error::Result, step::AuditEntry, text::counted},
     mcp::{
         Toolset,
         parameter::Given,
         tools::{paging, views::OrderView},
     },
-    service::{Call, OrderFilter, Service},
+    service::{OrderFilter, RequestContext, Service},
 };
 
 const PAGE: usize = 25;
@@ -26,20 +26,20 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Orders),
     scopes: SEE_ORDERS,
     ttl_ms: 0,
-    read: |gateway, call, given| read(&gateway.service, call, given).boxed(),
+    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
 };
 
-async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
+async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
     let open = OrderFilter { unfinished: true, ..OrderFilter::default() };
     let page =
-        service.orders(&call.caller, open, paging::number(given.text(CURSOR))?, PAGE).await?;
+        service.orders(&context.caller, open, paging::number(given.text(CURSOR))?, PAGE).await?;
     let orders = Vec::from_iter(page.orders.iter().map(|order| OrderView::new(service, order)));
-    let account = Account::new(
+    let audit_entry = AuditEntry::new(
         "Read the open orders.",
         format!("The page has {}.", counted(orders.len(), "order")),
     );
     Ok(Page {
         next_cursor: page.next.map(|next| next.to_string()),
-        ..Page::new(json!({"orders": orders}), account)
+        ..Page::new(json!({"orders": orders}), audit_entry)
     })
 }

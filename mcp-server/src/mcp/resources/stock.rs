@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
     domain::{
-        caller::Scope, catalog::store_label, error::Result, ids::StoreId, step::Account,
+        caller::Scope, catalog::store_label, error::Result, ids::StoreId, step::AuditEntry,
         text::counted,
     },
     mcp::{
@@ -12,7 +12,7 @@ use crate::{
         parameter::{Given, STORE_ID},
         tools::paging,
     },
-    service::{Call, Service, Stock},
+    service::{RequestContext, Service, Stock},
 };
 
 const PAGE: usize = 20;
@@ -29,21 +29,21 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 0,
-    read: |gateway, call, given| read(&gateway.service, call, given).boxed(),
+    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
 };
 
-async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
+async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
     let store: StoreId = given.get(&STORE_ID)?;
     let watched =
-        Vec::from_iter(service.assortment(call)?.watched().map(|product| product.sku.clone()));
+        Vec::from_iter(service.assortment(context)?.watched().map(|product| product.sku.clone()));
     let (skus, next_cursor) = paging::page(&watched, given.text(CURSOR), PAGE)?;
     let mut name = None;
     let mut shelves = Vec::new();
     let mut not_checked = Vec::new();
-    for (sku, stock) in skus.iter().zip(service.snapshot(call, &store, skus).await?) {
+    for (sku, stock) in skus.iter().zip(service.snapshot(context, &store, skus).await?) {
         match stock {
             Ok(stock) => {
-                name = name.or_else(|| stock.reading.store.name.clone());
+                name = name.or_else(|| stock.facts.store.name.clone());
                 shelves.push(shelf(&stock));
             }
             Err(error) => {
@@ -62,19 +62,19 @@ async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
     let body = json!({
         "store_id": store, "store_name": name, "shelves": shelves, "not_checked": not_checked, "total": watched.len(),
     });
-    let account = Account::new(did, result).about(Some(&store), None);
-    Ok(Page { body, next_cursor, warnings: Vec::from_iter(warning), account })
+    let audit_entry = AuditEntry::new(did, result).about(Some(&store), None);
+    Ok(Page { body, next_cursor, warnings: Vec::from_iter(warning), audit_entry })
 }
 
-fn shelf(Stock { reading, risk, outlook, warnings }: &Stock) -> Value {
+fn shelf(Stock { facts, risk, outlook, warnings }: &Stock) -> Value {
     json!({
-        "sku": reading.sku,
-        "product_name": reading.product.name,
-        "on_hand": reading.figures.on_hand,
-        "units_sold_last_24h": reading.figures.sold_last_24h,
-        "demand_gap": reading.demand_gap(),
+        "sku": facts.sku,
+        "product_name": facts.product.name,
+        "on_hand": facts.figures.on_hand,
+        "units_sold_last_24h": facts.figures.sold_last_24h,
+        "demand_gap": facts.demand_gap(),
         "stockout_risk": risk,
-        "on_order": reading.cover.as_ref().map(|cover| cover.on_order),
+        "on_order": facts.cover.as_ref().map(|cover| cover.on_order),
         "chance_empty_today": outlook.forecast.chance_empty_today,
         "suggested_quantity": outlook.suggested_quantity,
         "warnings": warnings,

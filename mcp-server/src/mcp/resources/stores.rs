@@ -3,13 +3,13 @@ use serde_json::json;
 
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
-    domain::{caller::Scope, error::Result, step::Account, text::counted},
+    domain::{caller::Scope, error::Result, step::AuditEntry, text::counted},
     mcp::{
         Toolset,
         parameter::Given,
         tools::{paging, views::StoreView},
     },
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 const PAGE: usize = 100;
@@ -25,20 +25,20 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 60_000,
-    read: |gateway, call, given| read(&gateway.service, call, given).boxed(),
+    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
 };
 
-async fn read(service: &Service, call: &Call, given: &Given) -> Result<Page> {
-    let list = service.list_stores(call, None).await?;
+async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
+    let list = service.list_stores(context, None).await?;
     let (page, next_cursor) = paging::page(&list.stores, given.text(CURSOR), PAGE)?;
     let stores = Vec::from_iter(page.iter().map(|store| StoreView::from(&**store)));
     let total = list.stores.len();
-    let account =
-        Account::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
+    let audit_entry =
+        AuditEntry::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
     Ok(Page {
         body: json!({"stores": stores, "total": total}),
         next_cursor,
         warnings: list.warnings,
-        account,
+        audit_entry,
     })
 }

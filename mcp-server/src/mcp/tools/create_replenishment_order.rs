@@ -8,10 +8,10 @@ use crate::{
         error::Result,
         ids::{Label, Sku, StoreId},
         order::Line,
-        step::Account,
+        step::AuditEntry,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, OrderRequest, Service},
+    service::{OrderRequest, RequestContext, Service},
 };
 
 pub struct CreateOrder;
@@ -47,18 +47,25 @@ impl Tool for CreateOrder {
     type Input = Input;
     type Output = OutcomeView;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<OutcomeView>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<OutcomeView>> {
         let Input { store_id, sku, quantity, preview, idempotency_key } = input;
         let line = Line { store_id, sku, quantity };
         let outcome =
-            service.order(call, line.clone(), OrderRequest { preview, idempotency_key }).await?;
+            service.order(context, line.clone(), OrderRequest { preview, idempotency_key }).await?;
         let view = OutcomeView::new(service, line, &outcome);
-        let account = preview.then(|| {
+        let audit_entry = preview.then(|| {
             let did = format!("Previewed an order of {}.", outcome.order.summary_with_figures());
-            let account = Account::new(did, format!("Nothing was sent. {}", view.order.message));
-            account.with_outcome("preview").about(Some(&view.order.store_id), Some(&view.order.sku))
+            let audit_entry =
+                AuditEntry::new(did, format!("Nothing was sent. {}", view.order.message));
+            audit_entry
+                .with_outcome("preview")
+                .about(Some(&view.order.store_id), Some(&view.order.sku))
         });
         let next = next_action(&view.order.status);
-        Ok(Answer::new(view, account).warn(outcome.warnings).next(next))
+        Ok(Answer::new(view, audit_entry).warn(outcome.warnings).next(next))
     }
 }

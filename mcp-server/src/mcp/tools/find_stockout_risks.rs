@@ -9,7 +9,7 @@ use crate::{
         units::Units,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Risky, Scan, ScanRequest, Service},
+    service::{RequestContext, Risky, Scan, ScanRequest, Service},
 };
 
 pub struct FindRisks;
@@ -129,11 +129,15 @@ impl Tool for FindRisks {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let Input { skus, category, store_ids: stores, region, limit, cursor } = input;
         let limit = limit.unwrap_or(25) as usize;
         let scan = service
-            .scan(call, ScanRequest { skus, category, stores, region, limit, cursor })
+            .scan(context, ScanRequest { skus, category, stores, region, limit, cursor })
             .await?;
         let next_actions = next_actions(&scan);
         let negative = negative_stock(&scan.at_risk);
@@ -161,7 +165,7 @@ impl Tool for FindRisks {
             next_cursor: scan.next_cursor,
         };
         let text = Some(table(&output));
-        Ok(Answer { text, ..Answer::new(output, scan.account) }
+        Ok(Answer { text, ..Answer::new(output, scan.audit_entry) }
             .warn(scan.warnings)
             .warn(negative)
             .warn(held)

@@ -8,11 +8,11 @@ use crate::{
         error::Result,
         ids::{OrderId, Reference, StoreId},
         order::{Order, Report},
-        step::{Account, OK},
+        step::{AuditEntry, OK},
         units::Units,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Service, Tracked},
+    service::{RequestContext, Service, Tracked},
 };
 
 pub struct GetOrderStatus;
@@ -77,25 +77,29 @@ impl Tool for GetOrderStatus {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
-        Ok(match service.track(call, &input.order_id, input.store_id.as_ref()).await? {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
+        Ok(match service.track(context, &input.order_id, input.store_id.as_ref()).await? {
             Tracked::Ours(order, problem) => {
-                let account = order
-                    .account(format!("Checked on the order of {}.", order.summary()))
+                let audit_entry = order
+                    .audit_entry(format!("Checked on the order of {}.", order.summary()))
                     .with_outcome(OK);
                 let stale = problem.map(|error| {
                     format!("This is the status as last heard, and may be out of date. {error}")
                 });
-                Answer::new(ours(service, &order), account)
+                Answer::new(ours(service, &order), audit_entry)
                     .warn(stale)
                     .next(next_action(&order.status))
             }
             Tracked::Elsewhere(store, report) => {
                 let did = format!("Checked on order {} for store {store}.", report.order_id);
                 let output = elsewhere(service, store, report);
-                let account =
-                    Account::new(did, &output.message).about(Some(&output.store_id), None);
-                Answer::new(output, account).warn([
+                let audit_entry =
+                    AuditEntry::new(did, &output.message).about(Some(&output.store_id), None);
+                Answer::new(output, audit_entry).warn([
                     "The gateway has no record of this order at hand, so it has no history.".into(),
                 ])
             }

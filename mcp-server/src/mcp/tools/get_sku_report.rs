@@ -8,10 +8,10 @@ use crate::{
         catalog::product_label,
         error::Result,
         ids::{Sku, StoreId, SupplierId},
-        step::Account,
+        step::AuditEntry,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Product, Service},
+    service::{Product, RequestContext, Service},
 };
 
 pub struct GetSkuReport;
@@ -71,26 +71,31 @@ impl Tool for GetSkuReport {
 
     async fn run(
         service: &Service,
-        call: &Call,
+        context: &RequestContext,
         Input { sku, store_id }: Input,
     ) -> Result<Answer<Output>> {
         let stock = async {
             match &store_id {
-                Some(store) => service.stock(call, store, &sku).await.map(Some),
+                Some(store) => service.stock(context, store, &sku).await.map(Some),
                 None => Ok(None),
             }
         };
-        let (product, stock) = tokio::join!(service.product(call, &sku, store_id.as_ref()), stock);
+        let (product, stock) =
+            tokio::join!(service.product(context, &sku, store_id.as_ref()), stock);
         let product = product?;
         let stock = stock?;
-        let (mut account, warnings) = match &stock {
-            Some(stock) => (stock.account(), stock.warnings.clone()),
+        let (mut audit_entry, warnings) = match &stock {
+            Some(stock) => (stock.audit_entry(), stock.warnings.clone()),
             None => {
                 let did = format!("Looked up {}.", product_label(&sku, product.name.as_deref()));
-                (Account::new(did, "").about(None, Some(&sku)), Vec::from_iter(product.warning()))
+                (
+                    AuditEntry::new(did, "").about(None, Some(&sku)),
+                    Vec::from_iter(product.warning()),
+                )
             }
         };
-        account.result = format!("{} {}", account.result, supply(&product)).trim_start().into();
+        audit_entry.result =
+            format!("{} {}", audit_entry.result, supply(&product)).trim_start().into();
         let Product { name, category, item, supplier, terms, .. } = product;
         let output = Output {
             sku,
@@ -105,7 +110,7 @@ impl Tool for GetSkuReport {
             unit: item.and_then(|item| item.unit.clone()),
             stock: stock.as_ref().map(StockView::new),
         };
-        Ok(Answer::new(output, account).warn(warnings))
+        Ok(Answer::new(output, audit_entry).warn(warnings))
     }
 }
 

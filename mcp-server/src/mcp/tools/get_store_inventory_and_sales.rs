@@ -9,7 +9,7 @@ use crate::{
         ids::{Sku, StoreId},
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 pub struct GetStock;
@@ -37,8 +37,12 @@ impl Tool for GetStock {
     type Input = Input;
     type Output = StockView;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<StockView>> {
-        let stock = service.stock(call, &input.store_id, &input.sku).await?;
-        Ok(Answer::new(StockView::new(&stock), stock.account()).warn(stock.warnings))
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<StockView>> {
+        let stock = service.stock(context, &input.store_id, &input.sku).await?;
+        Ok(Answer::new(StockView::new(&stock), stock.audit_entry()).warn(stock.warnings))
     }
 }

@@ -7,11 +7,11 @@ use crate::{
         caller::SEE_ORDERS,
         error::Result,
         ids::{Sku, StoreId},
-        step::Account,
+        step::AuditEntry,
         text::counted,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, OrderFilter, Service},
+    service::{OrderFilter, RequestContext, Service},
 };
 
 const PAGE: usize = 50;
@@ -54,7 +54,11 @@ impl Tool for ListOrders {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let filter = OrderFilter {
             stores: input.store_id.clone().map(|id| [id].into()),
             sku: input.sku.clone(),
@@ -63,16 +67,16 @@ impl Tool for ListOrders {
         let filter = filter.with_status(input.status.as_deref());
         let doubt = filter.doubt();
         let page = service
-            .orders(&call.caller, filter, paging::number(input.cursor.as_deref())?, PAGE)
+            .orders(&context.caller, filter, paging::number(input.cursor.as_deref())?, PAGE)
             .await?;
         let more = if page.next.is_some() { ", and there are more" } else { "" };
-        let account = Account::new(
+        let audit_entry = AuditEntry::new(
             "Listed orders.",
             format!("Found {}{more}.", counted(page.orders.len(), "order")),
         );
         let orders = page.orders.iter().map(|order| OrderView::new(service, order)).collect();
         let output = Output { orders, next_cursor: page.next.map(|next| next.to_string()) };
-        Ok(Answer::new(output, account.about(input.store_id.as_ref(), input.sku.as_ref()))
+        Ok(Answer::new(output, audit_entry.about(input.store_id.as_ref(), input.sku.as_ref()))
             .warn(doubt.filter(|_| page.orders.is_empty())))
     }
 }

@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{paging, views::StoreView};
 use crate::{
-    domain::{caller::Scope, error::Result, step::Account, text::counted},
+    domain::{caller::Scope, error::Result, step::AuditEntry, text::counted},
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 const PAGE: usize = 200;
@@ -46,17 +46,21 @@ impl Tool for ListStores {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
-        let list = service.list_stores(call, input.query.as_deref()).await?;
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
+        let list = service.list_stores(context, input.query.as_deref()).await?;
         let (page, next_cursor) = paging::page(&list.stores, input.cursor.as_deref(), PAGE)?;
         let stores = page.iter().map(|store| StoreView::from(&**store)).collect();
         let total = list.stores.len();
         let matching =
             input.query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
-        let account = Account::new(
+        let audit_entry = AuditEntry::new(
             format!("Listed the stores{matching}."),
             format!("Found {}.", counted(total, "store")),
         );
-        Ok(Answer::new(Output { stores, total, next_cursor }, account).warn(list.warnings))
+        Ok(Answer::new(Output { stores, total, next_cursor }, audit_entry).warn(list.warnings))
     }
 }

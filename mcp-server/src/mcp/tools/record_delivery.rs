@@ -10,7 +10,7 @@ use crate::{
         ids::{Label, StoreId},
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, MAX_DELIVERY_LINES, Recorded, Service},
+    service::{MAX_DELIVERY_LINES, Recorded, RequestContext, Service},
 };
 
 pub struct RecordDelivery;
@@ -56,10 +56,14 @@ impl Tool for RecordDelivery {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let Input { store_id, document_number, lines, preview } = input;
-        let Recorded { comparison, duplicate, account } =
-            service.record_delivery(call, store_id, &document_number, lines, preview).await?;
+        let Recorded { comparison, duplicate, audit_entry } =
+            service.record_delivery(context, store_id, &document_number, lines, preview).await?;
         let summary = comparison.summary();
         let matching = comparison.matching;
         let tell = (!matching.discrepancies.is_empty()).then_some(
@@ -84,6 +88,6 @@ impl Tool for RecordDelivery {
             duplicate,
             message,
         };
-        Ok(Answer::new(output, account).warn(comparison.warnings).next(next))
+        Ok(Answer::new(output, audit_entry).warn(comparison.warnings).next(next))
     }
 }

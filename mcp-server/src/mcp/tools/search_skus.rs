@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::paging;
 use crate::{
-    domain::{caller::Scope, error::Result, ids::Sku, step::Account, text::counted},
+    domain::{caller::Scope, error::Result, ids::Sku, step::AuditEntry, text::counted},
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, Service},
+    service::{RequestContext, Service},
 };
 
 pub struct SearchSkus;
@@ -59,9 +59,13 @@ impl Tool for SearchSkus {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let category = input.category.as_deref();
-        let matches = service.assortment_with(call, category)?.search(&input.query, category);
+        let matches = service.assortment_with(context, category)?.search(&input.query, category);
         let (page, next_cursor) =
             paging::page(&matches, input.cursor.as_deref(), input.limit.unwrap_or(20) as usize)?;
         let skus = page.iter().map(|product| Found {
@@ -70,9 +74,13 @@ impl Tool for SearchSkus {
             category: product.category.as_deref().map(Into::into),
         });
         let did = format!("Searched the product list for \"{}\".", input.query);
-        let account = Account::new(did, format!("Found {}.", counted(matches.len(), "product")));
+        let audit_entry =
+            AuditEntry::new(did, format!("Found {}.", counted(matches.len(), "product")));
         let hint = matches.is_empty().then_some("Try fewer words, or the product's name in Czech.");
-        Ok(Answer::new(Output { skus: skus.collect(), total: matches.len(), next_cursor }, account)
-            .next(hint))
+        Ok(Answer::new(
+            Output { skus: skus.collect(), total: matches.len(), next_cursor },
+            audit_entry,
+        )
+        .next(hint))
     }
 }

@@ -10,11 +10,11 @@ use crate::{
         error::{Code, Result},
         ids::{Label, Sku, StoreId},
         order::Line,
-        step::Account,
+        step::AuditEntry,
         text::counted,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, LineResult, MAX_PLAN_LINES, OrderRequest, Service},
+    service::{LineResult, MAX_PLAN_LINES, OrderRequest, RequestContext, Service},
 };
 
 pub struct SubmitPlan;
@@ -77,7 +77,11 @@ impl Tool for SubmitPlan {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let Input { lines, preview, idempotency_key } = input;
         let lines = lines.into_iter().map(|PlanLine { store_id, sku, quantity }| Line {
             store_id,
@@ -85,7 +89,7 @@ impl Tool for SubmitPlan {
             quantity,
         });
         let results = service
-            .order_plan(call, lines.collect(), OrderRequest { preview, idempotency_key })
+            .order_plan(context, lines.collect(), OrderRequest { preview, idempotency_key })
             .await?;
         let orders: Vec<_> = results.into_iter().map(|result| view(service, result)).collect();
         let mut counts = BTreeMap::<&str, usize>::new();
@@ -101,15 +105,15 @@ impl Tool for SubmitPlan {
             repeats => summary += &format!(" ({repeats} asked for before, and not sent again)"),
         }
         let plan = format!("a plan of {}", counted(orders.len(), "order"));
-        let account = match preview {
-            true => Account::new(format!("Previewed {plan}."), "Nothing was sent.")
+        let audit_entry = match preview {
+            true => AuditEntry::new(format!("Previewed {plan}."), "Nothing was sent.")
                 .with_outcome("preview"),
-            false => Account::new(
+            false => AuditEntry::new(
                 format!("Submitted {plan}."),
                 format!("In all: {}.", summary.replace('_', " ")),
             ),
         };
-        Ok(Answer::new(Output { orders, summary }, account).next(next))
+        Ok(Answer::new(Output { orders, summary }, audit_entry).next(next))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
         ids::StoreId,
     },
     mcp::tool::{About, Answer, Tool, Toolset},
-    service::{Call, MAX_DELIVERY_LINES, Service},
+    service::{MAX_DELIVERY_LINES, RequestContext, Service},
 };
 
 pub const SETTLE_AMBIGUOUS: &str = "Settle each ambiguous line from the document, or ask the buyer. Do not guess: a \
@@ -52,14 +52,18 @@ impl Tool for VerifyDelivery {
     type Input = Input;
     type Output = Output;
 
-    async fn run(service: &Service, call: &Call, input: Input) -> Result<Answer<Output>> {
+    async fn run(
+        service: &Service,
+        context: &RequestContext,
+        input: Input,
+    ) -> Result<Answer<Output>> {
         let document =
             Document { store_id: input.store_id, lines: input.lines, kind: input.document_type };
-        let (comparison, account) = service.verify_delivery(call, &document).await?;
+        let (comparison, audit_entry) = service.verify_delivery(context, &document).await?;
         let message =
             comparison.summary() + " Nothing was recorded, and StoreLink's stock is not changed.";
         let next = (!comparison.matching.ambiguous.is_empty()).then_some(SETTLE_AMBIGUOUS);
-        Ok(Answer::new(Output { matching: comparison.matching, message }, account)
+        Ok(Answer::new(Output { matching: comparison.matching, message }, audit_entry)
             .warn(comparison.warnings)
             .next(next))
     }

@@ -72,17 +72,17 @@ pub struct StockView {
 
 impl StockView {
     pub fn new(stock: &Stock) -> Self {
-        let reading = &stock.reading;
-        let shelf = stock.reading.shelf();
-        let cover = reading.cover.as_ref();
+        let facts = &stock.facts;
+        let shelf = stock.facts.shelf();
+        let cover = facts.cover.as_ref();
         Self {
             store_id: shelf.store_id,
             store_name: shelf.store_name,
             sku: shelf.sku,
             product_name: shelf.product_name,
-            on_hand: reading.figures.on_hand,
-            units_sold_last_24h: reading.figures.sold_last_24h,
-            demand_gap: reading.demand_gap(),
+            on_hand: facts.figures.on_hand,
+            units_sold_last_24h: facts.figures.sold_last_24h,
+            demand_gap: facts.demand_gap(),
             stockout_risk: stock.risk,
             on_order: cover.map(|cover| cover.on_order),
             pending_approval: cover.map(|cover| cover.held),
@@ -227,5 +227,5 @@ pub fn next_action(status: &str) -> Option<&'static str> {
 
 /// RFC 3339, on the buyers' clock.
 pub fn local_time(service: &Service, at: Timestamp) -> String {
-    format!("{:.0}", at.display_with_offset(service.rules.zone.to_offset(at)))
+    format!("{:.0}", at.display_with_offset(service.settings.zone.to_offset(at)))
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use survey::Survey;
 
-use super::{Call, Service};
+use super::{RequestContext, Service};
 use crate::{
     domain::{
         caller::{SEE_ORDERS, Scope},
@@ -18,7 +18,7 @@ use crate::{
         error::{Code, Error, Result},
         ids::{Label, StoreId},
         order::Order,
-        step::Account,
+        step::AuditEntry,
         text::counted,
     },
     ledger::Transaction,
@@ -33,40 +33,40 @@ pub struct Recorded {
     /// The document was recorded before, and `comparison` is from then.
     pub duplicate: bool,
     /// The audit step, unless it was stored with the delivery.
-    pub account: Option<Account>,
+    pub audit_entry: Option<AuditEntry>,
 }
 
 impl Service {
     /// Changes nothing.
     pub async fn verify_delivery(
         &self,
-        call: &Call,
+        context: &RequestContext,
         document: &Document,
-    ) -> Result<(Comparison, Account)> {
-        call.caller.require_any(SEE_ORDERS)?;
-        call.caller.require_store(&document.store_id)?;
+    ) -> Result<(Comparison, AuditEntry)> {
+        context.caller.require_any(SEE_ORDERS)?;
+        context.caller.require_store(&document.store_id)?;
         self.storelink.require_key(&document.store_id).await?;
-        let (survey, mut orders) = self.survey(call, document).await?;
+        let (survey, mut orders) = self.survey(context, document).await?;
         let comparison = survey.compare(document, &mut orders);
         let did =
             format!("Checked a supplier's document against the orders of {}.", survey.store());
-        let account = Account::new(did, comparison.summary() + " Nothing was recorded.");
-        Ok((comparison, account.about(Some(&document.store_id), None)))
+        let audit_entry = AuditEntry::new(did, comparison.summary() + " Nothing was recorded.");
+        Ok((comparison, audit_entry.about(Some(&document.store_id), None)))
     }
 
     /// All of the document, or none of it.
     pub async fn record_delivery(
         &self,
-        call: &Call,
+        context: &RequestContext,
         store_id: StoreId,
         number: &Label,
         lines: Vec<DeliveryLine>,
         preview: bool,
     ) -> Result<Recorded> {
         self.require_writable()?;
-        self.admit(call, Scope::OrdersWrite, &store_id).await?;
+        self.admit(context, Scope::OrdersWrite, &store_id).await?;
         let document = Document { store_id, lines, kind: Some(DocumentType::DeliveryNote) };
-        let (survey, mut orders) = self.survey(call, &document).await?;
+        let (survey, mut orders) = self.survey(context, &document).await?;
         let store_id = &document.store_id;
         let name = format!("delivery {number} to {}", survey.store());
         if preview {
@@ -74,12 +74,12 @@ impl Service {
                 return repeat(earlier, &document, &name);
             }
             let comparison = survey.compare(&document, &mut orders);
-            let account = Account::new(
+            let audit_entry = AuditEntry::new(
                 format!("Previewed {name}."),
                 comparison.summary() + " Nothing was recorded.",
             );
-            let account = account.with_outcome("preview").about(Some(store_id), None);
-            return Ok(Recorded { comparison, duplicate: false, account: Some(account) });
+            let audit_entry = audit_entry.with_outcome("preview").about(Some(store_id), None);
+            return Ok(Recorded { comparison, duplicate: false, audit_entry: Some(audit_entry) });
         }
 
         let mut transaction = self.ledger.begin().await?;
@@ -93,7 +93,7 @@ impl Service {
             document_number: number.clone(),
             contents: document.contents(),
             comparison: survey.compare(&document, &mut orders),
-            recorded_by: call.caller.name().into(),
+            recorded_by: context.caller.name().into(),
             recorded_at: Timestamp::now(),
         };
         refuse_ambiguous(&delivery.comparison.matching.ambiguous)?;
@@ -107,9 +107,10 @@ impl Service {
         };
         let result =
             format!("{}{claims} StoreLink's stock was not changed.", delivery.comparison.summary());
-        let account = Account::new(format!("Recorded {name}."), result).about(Some(store_id), None);
-        self.commit_with_step(transaction, call, account).await?;
-        Ok(Recorded { comparison: delivery.comparison, duplicate: false, account: None })
+        let audit_entry =
+            AuditEntry::new(format!("Recorded {name}."), result).about(Some(store_id), None);
+        self.commit_with_step(transaction, context, audit_entry).await?;
+        Ok(Recorded { comparison: delivery.comparison, duplicate: false, audit_entry: None })
     }
 }
 
@@ -122,10 +123,10 @@ fn repeat(earlier: Delivery, document: &Document, name: &str) -> Result<Recorded
         );
         return Err(Error::new(Code::Conflict, happened));
     }
-    let account =
-        Account::new(format!("Was asked again to record {name}, and changed nothing."), "");
-    let account = account.with_outcome("duplicate").about(Some(&earlier.store_id), None);
-    Ok(Recorded { comparison: earlier.comparison, duplicate: true, account: Some(account) })
+    let audit_entry =
+        AuditEntry::new(format!("Was asked again to record {name}, and changed nothing."), "");
+    let audit_entry = audit_entry.with_outcome("duplicate").about(Some(&earlier.store_id), None);
+    Ok(Recorded { comparison: earlier.comparison, duplicate: true, audit_entry: Some(audit_entry) })
 }
 
 /// Recording the other lines would use up the document's number, and these could never follow.

@@ -17,8 +17,8 @@ use crate::{
         order::{Order, Report, State},
         units::Units,
     },
-    service::{Call, Product, Service, call::went_on_without, stock::shelf},
-    storelink::{Errand, Lane},
+    service::{Product, RequestContext, Service, context::trace_partial_failure, stock::shelf},
+    storelink::{Lane, RequestOptions},
 };
 
 pub struct Survey {
@@ -33,14 +33,17 @@ impl Service {
     /// Also gives the orders that the document can be about, as they were without a lock.
     pub(super) async fn survey(
         &self,
-        call: &Call,
+        context: &RequestContext,
         document: &Document,
     ) -> Result<(Survey, Vec<Order>)> {
         let orders = self.ledger.orders_for(document).await?;
         let store_id = &document.store_id;
-        let errand =
-            || Errand { lane: Lane::Bulk, optional: true, ..call.errand.with_half_the_time() };
-        let first = errand();
+        let options = || RequestOptions {
+            lane: Lane::Bulk,
+            optional: true,
+            ..context.options.with_half_the_time()
+        };
+        let first = options();
         let skus = document.skus();
         let product = |sku: Sku| async move {
             let product = self.product_or_less(&first, &sku, Some(store_id)).await;
@@ -49,7 +52,7 @@ impl Service {
         let products = join_all(Vec::from_iter(skus.iter().copied().cloned().map(product)));
         let (store, products) = tokio::join!(self.store_or_less(&first, store_id), products);
         let mut known = Knowledge {
-            price_tolerance_percent: self.rules.price_tolerance_percent,
+            price_tolerance_percent: self.settings.price_tolerance_percent,
             ..Knowledge::default()
         };
         for (sku, product) in &products {
@@ -63,7 +66,7 @@ impl Service {
         // An order that was delivered or cancelled since we last heard must not be called missing.
         let findings = document.compare(&orders, &known, Timestamp::now()).matching.discrepancies;
         let at_stake: HashSet<&Sku> = findings.iter().map(|found| &found.sku).chain(skus).collect();
-        let second = errand();
+        let second = options();
         let mut asked = Vec::new();
         for order in orders
             .iter()
@@ -80,7 +83,7 @@ impl Service {
                 Ok(report) => drop(reports.insert(reference, report)),
                 Err(_) if warning.is_some() => {}
                 Err(error) => {
-                    let error = went_on_without(error);
+                    let error = trace_partial_failure(error);
                     warning = Some(format!(
                         "Some orders' statuses are as last heard, and may be out of date. {error}"
                     ));

@@ -10,22 +10,26 @@ use crate::{
         order::{Background, Cover, Figures, Line, Order},
         units::Units,
     },
-    service::{Call, Service, call::went_on_without, stock::shelf},
-    storelink::Errand,
+    service::{RequestContext, Service, context::trace_partial_failure, stock::shelf},
+    storelink::RequestOptions,
 };
 
 impl Service {
     /// A new order with the stock behind it, and warnings about it. It fails only if the ledger is down.
-    pub(super) async fn draft(&self, call: &Call, line: &Line) -> Result<(Order, Vec<String>)> {
-        let errand = call.errand.at_a_glance();
+    pub(super) async fn draft(
+        &self,
+        context: &RequestContext,
+        line: &Line,
+    ) -> Result<(Order, Vec<String>)> {
+        let options = context.options.at_a_glance();
         let Line { store_id, sku, quantity } = line;
         let (store, product, figures, cover) = tokio::join!(
-            self.store_or_less(&errand, store_id),
-            self.product_or_less(&errand, sku, Some(store_id)),
-            self.figures(&errand, line),
+            self.store_or_less(&options, store_id),
+            self.product_or_less(&options, sku, Some(store_id)),
+            self.figures(&options, line),
             // This also learns of a cancellation, which frees the shelf for a new order.
             async {
-                Some(self.cover(&errand, self.unfinished_orders(sku, Some(store_id)).await?).await)
+                Some(self.cover(&options, self.unfinished_orders(sku, Some(store_id)).await?).await)
             },
         );
         if cover.is_none() {
@@ -41,9 +45,14 @@ impl Service {
                 .map(|error| format!("The stock behind this order is unknown. {error}")),
         );
         let shelf = shelf(&store, sku, &product);
-        let mut order =
-            Order::draft(new_reference(), shelf, *quantity, call.caller.name(), Timestamp::now());
-        order.reason.clone_from(&call.reason);
+        let mut order = Order::draft(
+            new_reference(),
+            shelf,
+            *quantity,
+            context.caller.name(),
+            Timestamp::now(),
+        );
+        order.reason.clone_from(&context.reason);
         order.background = Background {
             figures: figures.ok(),
             supplier_id: product.item.as_ref().and_then(|item| item.supplier_id.clone()),
@@ -53,16 +62,20 @@ impl Service {
         Ok((order, warnings))
     }
 
-    async fn figures(&self, errand: &Errand, Line { store_id, sku, .. }: &Line) -> Result<Figures> {
+    async fn figures(
+        &self,
+        options: &RequestOptions,
+        Line { store_id, sku, .. }: &Line,
+    ) -> Result<Figures> {
         if let Some(seen) = self.last_seen.get(&(store_id.clone(), sku.clone())).await {
             return Ok(seen);
         }
         let at = Timestamp::now();
         let read = tokio::try_join!(
-            self.storelink.inventory(errand, store_id, sku),
-            self.day_of_sales(errand, store_id, sku, at),
+            self.storelink.inventory(options, store_id, sku),
+            self.day_of_sales(options, store_id, sku, at),
         );
-        let (inventory, sales) = read.map_err(went_on_without)?;
+        let (inventory, sales) = read.map_err(trace_partial_failure)?;
         Ok(Figures { on_hand: inventory.on_hand, sold_last_24h: sales.last_24h, at })
     }
 }

@@ -17,7 +17,7 @@ pub use review::Resolution;
 use sha2::{Digest, Sha256};
 pub use tracking::Tracked;
 
-use super::{Call, Service, call::cancelled};
+use super::{RequestContext, Service, context::cancelled};
 use crate::{
     domain::{
         caller::Scope,
@@ -78,7 +78,12 @@ struct Batch {
 }
 
 impl Batch {
-    fn new(call: &Call, lines: &[Line], request: OrderRequest, plan: Option<Reference>) -> Self {
+    fn new(
+        context: &RequestContext,
+        lines: &[Line],
+        request: OrderRequest,
+        plan: Option<Reference>,
+    ) -> Self {
         let key = request.idempotency_key.map(|name| {
             let mut lines: Vec<_> = lines
                 .iter()
@@ -86,7 +91,7 @@ impl Batch {
                 .collect();
             lines.sort();
             KeyUse {
-                caller: call.caller.name().into(),
+                caller: context.caller.name().into(),
                 name,
                 request: hex::encode(Sha256::digest(lines.concat())),
             }
@@ -97,33 +102,46 @@ impl Batch {
 
 impl Service {
     /// Unless it is a preview, this writes the call's audit step.
-    pub async fn order(&self, call: &Call, line: Line, request: OrderRequest) -> Result<Outcome> {
-        let batch = Batch::new(call, std::slice::from_ref(&line), request, None);
-        self.order_line(call, &line, &batch).await?.or_error()
+    pub async fn order(
+        &self,
+        context: &RequestContext,
+        line: Line,
+        request: OrderRequest,
+    ) -> Result<Outcome> {
+        let batch = Batch::new(context, std::slice::from_ref(&line), request, None);
+        self.order_line(context, &line, &batch).await?.or_error()
     }
 
     pub fn approval_url(&self, order: &Order) -> String {
-        format!("{}/approvals#{}", self.rules.public_url, order.reference)
+        format!("{}/approvals#{}", self.settings.public_url, order.reference)
     }
 
-    async fn order_line(&self, call: &Call, line: &Line, batch: &Batch) -> Result<Outcome> {
+    async fn order_line(
+        &self,
+        context: &RequestContext,
+        line: &Line,
+        batch: &Batch,
+    ) -> Result<Outcome> {
         self.require_writable()?;
-        call.caller.require(Scope::OrdersWrite)?;
-        call.caller.require_store(&line.store_id)?;
+        context.caller.require(Scope::OrdersWrite)?;
+        context.caller.require_store(&line.store_id)?;
         if let Err(refusal) = self.require_sendable(&line.store_id, line.quantity).await {
-            return Box::pin(self.repeat_or(refusal, call, line, batch)).await;
+            return Box::pin(self.repeat_or(refusal, context, line, batch)).await;
         }
-        let (mut order, mut warnings) = Box::pin(self.draft(call, line)).await?;
+        let (mut order, mut warnings) = Box::pin(self.draft(context, line)).await?;
         order.plan.clone_from(&batch.plan);
 
-        let slot =
-            if batch.preview { None } else { Some(self.storelink.reserve(&call.errand).await?) };
+        let slot = if batch.preview {
+            None
+        } else {
+            Some(self.storelink.reserve(&context.options).await?)
+        };
         let mut transaction = self.ledger.begin().await?;
-        let decision = self.decide(&mut transaction, call, line, batch).await?;
+        let decision = self.decide(&mut transaction, context, line, batch).await?;
         let allowed = match decision {
             // Even while paused: "refused" would tell the agent that an order which exists does not.
             Decision::Repeat(_) => Ok(()),
-            _ => self.may_start(call, &mut transaction).await,
+            _ => self.may_start(context, &mut transaction).await,
         };
         let Some(slot) = slot else {
             warnings.extend(allowed.err().map(|refusal| format!("It would be refused. {refusal}")));
@@ -147,23 +165,23 @@ impl Service {
             Decision::Repeat(earlier) => {
                 drop(slot);
                 transaction.commit().await?;
-                return Ok(self.repeat(call, *earlier).await);
+                return Ok(self.repeat(context, *earlier).await);
             }
             Decision::Hold(rule) => {
                 order.hold(rule, Timestamp::now());
                 transaction.insert(&order).await?;
                 self.commit_with_step(
                     transaction,
-                    call,
-                    order.account_of_sending(call.caller.name()),
+                    context,
+                    order.sending_entry(context.caller.name()),
                 )
                 .await?;
                 Outcome::new(order)
             }
             Decision::Send => {
-                let start_by = self.release(call, &mut order)?;
+                let start_by = self.release(context, &mut order)?;
                 transaction.insert(&order).await?;
-                Box::pin(self.commit_and_send(transaction, call, order, slot, start_by)).await?
+                Box::pin(self.commit_and_send(transaction, context, order, slot, start_by)).await?
             }
         };
         outcome.warnings.append(&mut warnings);
@@ -171,7 +189,7 @@ impl Service {
     }
 
     async fn require_sendable(&self, store: &StoreId, quantity: u32) -> Result<()> {
-        self.rules.policy.check_quantity(quantity)?;
+        self.settings.policy.check_quantity(quantity)?;
         self.storelink.require_key(store).await
     }
 
@@ -179,7 +197,7 @@ impl Service {
     async fn repeat_or(
         &self,
         refusal: Error,
-        call: &Call,
+        context: &RequestContext,
         line: &Line,
         batch: &Batch,
     ) -> Result<Outcome> {
@@ -189,7 +207,7 @@ impl Service {
         let earlier = self.ledger.if_up(async {
             let mut transaction = self.ledger.begin().await?;
             let Decision::Repeat(earlier) =
-                self.decide(&mut transaction, call, line, batch).await?
+                self.decide(&mut transaction, context, line, batch).await?
             else {
                 return Ok(None);
             };
@@ -199,7 +217,7 @@ impl Service {
             transaction.commit().await.map(|()| Some(*earlier))
         });
         match earlier.await {
-            Ok(Some(earlier)) => Ok(self.repeat(call, earlier).await),
+            Ok(Some(earlier)) => Ok(self.repeat(context, earlier).await),
             // In a plan the refusal would read as `failed`, which only the ledger can vouch for.
             Err(error) if batch.plan.is_some() => Err(error),
             Ok(None) | Err(_) => Err(refusal),
@@ -209,12 +227,12 @@ impl Service {
     async fn decide(
         &self,
         transaction: &mut Transaction,
-        call: &Call,
+        context: &RequestContext,
         line: &Line,
         batch: &Batch,
     ) -> Result<Decision> {
-        let policy = &self.rules.policy;
-        let caller = call.caller.name();
+        let policy = &self.settings.policy;
+        let caller = context.caller.name();
         let key = batch.key.as_ref();
         let counted = policy.approval == Approval::AboveLimits;
         transaction.lock_shelf(&line.store_id, &line.sku).await?;
@@ -241,8 +259,8 @@ impl Service {
     }
 
     /// Answers with the earlier order, waiting for its outcome if some process is sending it now.
-    async fn repeat(&self, call: &Call, mut order: Order) -> Outcome {
-        while order.is_in_flight(Timestamp::now()) && !self.is_called_off(call) {
+    async fn repeat(&self, context: &RequestContext, mut order: Order) -> Outcome {
+        while order.is_in_flight(Timestamp::now()) && !self.is_called_off(context) {
             tokio::time::sleep(POLL_FOR_OUTCOME).await;
             let latest =
                 self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
@@ -252,11 +270,15 @@ impl Service {
                 .unwrap_or(order);
         }
         let did = format!("Was asked again to order {}, and sent nothing new.", order.summary());
-        self.record_durably(call, order.account(did).with_outcome("duplicate")).await;
+        self.record_durably(context, order.audit_entry(did).with_outcome("duplicate")).await;
         Outcome { duplicate: true, ..Outcome::new(order) }
     }
 
-    async fn may_start(&self, call: &Call, transaction: &mut Transaction) -> Result<()> {
+    async fn may_start(
+        &self,
+        context: &RequestContext,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
         if let Some(pause) = transaction.pause().await? {
             let note = pause.note.map(|note| format!(" (\"{note}\")")).unwrap_or_default();
             return Err(Error::new(
@@ -264,18 +286,18 @@ impl Service {
                 format!("Ordering was paused by {}{note}.", pause.by),
             ));
         }
-        if self.is_called_off(call) { Err(cancelled()) } else { Ok(()) }
+        if self.is_called_off(context) { Err(cancelled()) } else { Ok(()) }
     }
 
-    fn is_called_off(&self, call: &Call) -> bool {
-        call.cancel.is_cancelled() || self.stopping.is_cancelled()
+    fn is_called_off(&self, context: &RequestContext) -> bool {
+        context.cancel.is_cancelled() || self.stopping.is_cancelled()
     }
 
     pub(super) fn require_writable(&self) -> Result<()> {
-        if let Some(why) = self.rules.no_orders_because {
+        if let Some(why) = self.settings.no_orders_because {
             return Err(Error::new(Code::ToolUnavailable, why));
         }
-        if self.rules.read_only {
+        if self.settings.read_only {
             return Err(Error::new(
                 Code::ToolUnavailable,
                 "This gateway is read-only, so it changes no order.",

@@ -12,7 +12,7 @@ use crate::{
         error::{Code, Error, Result},
         order::Line,
     },
-    service::{Call, Intent, Service, call::went_on_without},
+    service::{Intent, RequestContext, Service, context::trace_partial_failure},
 };
 
 pub const MAX_PLAN_LINES: usize = 500;
@@ -24,31 +24,31 @@ pub type LineResult = (Line, Result<Outcome>);
 impl Service {
     pub async fn order_plan(
         &self,
-        call: &Call,
+        context: &RequestContext,
         lines: Vec<Line>,
         request: OrderRequest,
     ) -> Result<Vec<LineResult>> {
         self.require_writable()?;
-        call.caller.require(Scope::OrdersWrite)?;
+        context.caller.require(Scope::OrdersWrite)?;
         refuse_repeats(&lines)?;
-        let batch = Batch::new(call, &lines, request, Some(new_reference()));
+        let batch = Batch::new(context, &lines, request, Some(new_reference()));
         match &batch.key {
             Some(key) => self.ledger.check_key(key).await?,
             None => self.ledger.check().await?,
         }
         let total = lines.len();
-        let give_up = Instant::now() + self.rules.bulk_timeout;
+        let give_up = Instant::now() + self.settings.bulk_timeout;
         let batch = &batch;
         let mut running = stream::iter(lines.into_iter().enumerate())
             .map(|(index, line)| async move {
-                let result = self.plan_line(call, &line, batch, give_up).await;
+                let result = self.plan_line(context, &line, batch, give_up).await;
                 (index, (line, result))
             })
             .buffer_unordered(LINES_AT_ONCE);
         let mut results = Vec::with_capacity(total);
         while let Some(result) = running.next().await {
             results.push(result);
-            call.report_progress(results.len(), total);
+            context.report_progress(results.len(), total);
         }
         results.sort_by_key(|(index, _)| *index);
         refuse_if_all_paused(results.into_iter().map(|(_, result)| result).collect())
@@ -56,24 +56,24 @@ impl Service {
 
     async fn plan_line(
         &self,
-        call: &Call,
+        context: &RequestContext,
         line: &Line,
         batch: &Batch,
         give_up: Instant,
     ) -> Result<Outcome> {
-        if self.is_called_off(call) || Instant::now() > give_up {
+        if self.is_called_off(context) || Instant::now() > give_up {
             return Err(Error::new(
                 Code::Cancelled,
                 "The plan was stopped, or ran out of time, before this line.",
             ));
         }
-        let part = call.part(Instant::now() + self.rules.call_timeout);
+        let part = context.part(Instant::now() + self.settings.call_timeout);
         let result = Box::pin(self.order_line(&part, line, batch)).await;
         if let Some(error) = result.as_ref().map_or_else(Some, |outcome| outcome.error.as_ref()) {
             let store_id = Some(line.store_id.clone());
             let sku = Some(line.sku.clone());
             let intent = Intent { store_id, sku, ..Intent::to(format!("order {}", line.quantity)) };
-            let error = went_on_without(error.clone());
+            let error = trace_partial_failure(error.clone());
             if !batch.preview {
                 self.record_failure(&part, &intent, &error).await;
             }

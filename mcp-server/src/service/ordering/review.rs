@@ -11,10 +11,10 @@ use crate::{
         error::{Code, Error, Result},
         ids::{OrderId, Reference},
         order::{Move, Order, Report},
-        step::Account,
+        step::AuditEntry,
         text,
     },
-    service::{Call, Intent, Pause, Service},
+    service::{Intent, Pause, RequestContext, Service},
 };
 
 /// What a person found in StoreLink.
@@ -27,15 +27,24 @@ pub enum Resolution {
 impl Service {
     /// Sends a held order. Of several who approve at once, all but one get [`Code::WrongState`].
     pub async fn approve(&self, person: &Arc<Caller>, reference: &Reference) -> Result<Outcome> {
-        self.review(person, "approve_order", "approve", reference, async |service, call, order| {
-            service.require_sendable(&order.shelf.store_id, order.quantity).await?;
-            let slot = service.storelink.reserve(&call.errand).await?;
-            let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
-            let start_by = service.release(&call, &mut order)?;
-            service.may_start(&call, &mut transaction).await?;
-            transaction.update(&order).await?;
-            service.commit_and_send(transaction, &call, order, slot, start_by).await?.or_error()
-        })
+        self.review(
+            person,
+            "approve_order",
+            "approve",
+            reference,
+            async |service, context, order| {
+                service.require_sendable(&order.shelf.store_id, order.quantity).await?;
+                let slot = service.storelink.reserve(&context.options).await?;
+                let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
+                let start_by = service.release(&context, &mut order)?;
+                service.may_start(&context, &mut transaction).await?;
+                transaction.update(&order).await?;
+                service
+                    .commit_and_send(transaction, &context, order, slot, start_by)
+                    .await?
+                    .or_error()
+            },
+        )
         .await
     }
 
@@ -46,13 +55,20 @@ impl Service {
         note: Option<&str>,
     ) -> Result<Order> {
         let note = text::note(note).map(|note| format!("Their note: \"{note}\"."));
-        self.review(person, "decline_order", "decline", reference, async |service, call, order| {
-            let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
-            order.apply(Move::Decline, call.caller.name(), note, Timestamp::now())?;
-            transaction.update(&order).await?;
-            let account = order.account(format!("Reviewed the order of {}.", order.summary()));
-            service.commit_with_step(transaction, &call, account).await.map(|()| order)
-        })
+        self.review(
+            person,
+            "decline_order",
+            "decline",
+            reference,
+            async |service, context, order| {
+                let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
+                order.apply(Move::Decline, context.caller.name(), note, Timestamp::now())?;
+                transaction.update(&order).await?;
+                let audit_entry =
+                    order.audit_entry(format!("Reviewed the order of {}.", order.summary()));
+                service.commit_with_step(transaction, &context, audit_entry).await.map(|()| order)
+            },
+        )
         .await
     }
 
@@ -68,14 +84,14 @@ impl Service {
             "resolve_order",
             "resolve",
             reference,
-            async move |service, call, order| {
+            async move |service, context, order| {
                 require_resolvable(&order)?;
                 let report = match &found {
-                    Resolution::Placed(id) => Some(service.confirm(&call, &order, id).await?),
+                    Resolution::Placed(id) => Some(service.confirm(&context, &order, id).await?),
                     Resolution::NotPlaced => None,
                 };
                 let (mut transaction, mut order) = service.ledger.begin_on(&order).await?;
-                let name = call.caller.name();
+                let name = context.caller.name();
                 let now = Timestamp::now();
                 require_resolvable(&order)?;
                 match report {
@@ -102,7 +118,7 @@ impl Service {
                     order.summary()
                 );
                 service
-                    .commit_with_step(transaction, &call, order.account(did))
+                    .commit_with_step(transaction, &context, order.audit_entry(did))
                     .await
                     .map(|()| order)
             },
@@ -114,40 +130,40 @@ impl Service {
     pub async fn pause(&self, person: &Arc<Caller>, note: Option<&str>) -> Result<()> {
         let pause =
             Pause { by: person.name().into(), at: Timestamp::now(), note: text::note(note) };
-        let mut call = self.call(Arc::clone(person), "pause_ordering");
-        call.reason.clone_from(&pause.note);
-        self.perform(call, Intent::to("pause ordering"), async move |service, call| {
-            call.caller.require(Scope::OrdersApprove)?;
+        let mut context = self.begin(Arc::clone(person), "pause_ordering");
+        context.reason.clone_from(&pause.note);
+        self.perform(context, Intent::to("pause ordering"), async move |service, context| {
+            context.caller.require(Scope::OrdersApprove)?;
             let mut transaction = service.ledger.begin().await?;
             if let Some(Pause { by, .. }) = transaction.replace_pause(Some(&pause)).await? {
                 // The first pause stands, so that nobody can take one over and lift it.
                 drop(transaction);
                 service
                     .record(
-                        &call,
-                        Account::new(format!("Ordering was already paused by {by}."), ""),
+                        &context,
+                        AuditEntry::new(format!("Ordering was already paused by {by}."), ""),
                     )
                     .await;
                 return Ok(());
             }
-            let account = Account::new(
+            let audit_entry = AuditEntry::new(
                 format!("{} paused all ordering.", pause.by),
                 "Nothing is sent or queued.",
             );
-            service.commit_with_step(transaction, &call, account).await
+            service.commit_with_step(transaction, &context, audit_entry).await
         })
         .await
     }
 
     /// Someone limited to a few stores can lift only their own pause, since it covers every store.
     pub async fn resume(&self, person: &Arc<Caller>) -> Result<()> {
-        let call = self.call(Arc::clone(person), "resume_ordering");
-        self.perform(call, Intent::to("resume ordering"), async |service, call| {
-            call.caller.require(Scope::OrdersApprove)?;
+        let context = self.begin(Arc::clone(person), "resume_ordering");
+        self.perform(context, Intent::to("resume ordering"), async |service, context| {
+            context.caller.require(Scope::OrdersApprove)?;
             let mut transaction = service.ledger.begin().await?;
-            let name = call.caller.name();
+            let name = context.caller.name();
             let did = match transaction.replace_pause(None).await? {
-                Some(Pause { by, .. }) if by != name && call.caller.stores().is_some() => {
+                Some(Pause { by, .. }) if by != name && context.caller.stores().is_some() => {
                     let happened = format!(
                         "Only {by}, who paused ordering, or a buyer for all stores may resume it."
                     );
@@ -156,7 +172,7 @@ impl Service {
                 Some(_) => format!("{name} resumed ordering."),
                 None => format!("{name} asked to resume ordering, which was not paused."),
             };
-            service.commit_with_step(transaction, &call, Account::new(did, "")).await
+            service.commit_with_step(transaction, &context, AuditEntry::new(did, "")).await
         })
         .await
     }
@@ -172,7 +188,7 @@ impl Service {
         action: &'static str,
         verb: &str,
         reference: &Reference,
-        work: impl FnOnce(Service, Call, Order) -> F + Send + 'static,
+        work: impl FnOnce(Service, RequestContext, Order) -> F + Send + 'static,
     ) -> Result<T>
     where
         T: Send + 'static,
@@ -186,17 +202,26 @@ impl Service {
             arguments: serde_json::json!({"reference": reference}),
             ..Intent::to(format!("{verb} order {reference}"))
         };
-        self.perform(self.call(Arc::clone(person), action), intent, |service, call| async move {
-            call.caller.require(Scope::OrdersApprove)?;
-            service.require_writable()?;
-            work(service, call, order?).await
-        })
+        self.perform(
+            self.begin(Arc::clone(person), action),
+            intent,
+            |service, context| async move {
+                context.caller.require(Scope::OrdersApprove)?;
+                service.require_writable()?;
+                work(service, context, order?).await
+            },
+        )
         .await
     }
 
     /// StoreLink's order `id`, if it can be this one.
-    async fn confirm(&self, call: &Call, order: &Order, id: &OrderId) -> Result<Report> {
-        let report = self.report_on(&call.errand, order, id).await?;
+    async fn confirm(
+        &self,
+        context: &RequestContext,
+        order: &Order,
+        id: &OrderId,
+    ) -> Result<Report> {
+        let report = self.report_on(&context.options, order, id).await?;
         if report.quantity.is_some_and(|quantity| quantity != order.quantity.into()) {
             let happened = format!("In StoreLink, order {id} is not {}.", order.summary());
             return Err(Error::new(Code::Conflict, happened));

@@ -10,11 +10,11 @@ use crate::{
     domain::{
         error::{Code, Error, Result},
         order::{Line, Move, Order},
-        step::{Account, Step},
+        step::{AuditEntry, Step},
     },
     ledger::Transaction,
-    service::{Call, Service, call::went_on_without},
-    storelink::{Errand, Sent, Slot},
+    service::{RequestContext, Service, context::trace_partial_failure},
+    storelink::{RequestOptions, Sent, Slot},
 };
 
 /// Attempts start within this, which is long enough to ride out a key rotation.
@@ -26,11 +26,11 @@ const SETTLE_FOR: Duration = Duration::from_secs(10);
 
 impl Service {
     /// Marks the order as being sent. No attempt may start after the instant returned.
-    pub(super) fn release(&self, call: &Call, order: &mut Order) -> Result<Instant> {
+    pub(super) fn release(&self, context: &RequestContext, order: &mut Order) -> Result<Instant> {
         let start_by = Instant::now() + SEND_WINDOW;
         let now = Timestamp::now();
-        let last_attempt_ends = now + SEND_WINDOW + self.storelink.options().timeout + MARGIN;
-        order.release(call.caller.name(), last_attempt_ends, now)?;
+        let last_attempt_ends = now + SEND_WINDOW + self.storelink.settings().timeout + MARGIN;
+        order.release(context.caller.name(), last_attempt_ends, now)?;
         Ok(start_by)
     }
 
@@ -38,30 +38,30 @@ impl Service {
     pub(super) async fn commit_and_send(
         &self,
         mut transaction: Transaction,
-        call: &Call,
+        context: &RequestContext,
         order: Order,
         slot: Slot,
         start_by: Instant,
     ) -> Result<Outcome> {
-        let mut step = call.step(order.account_of_sending(call.caller.name()));
+        let mut step = context.step(order.sending_entry(context.caller.name()));
         transaction.save_step(&mut step).await?;
         if let Err(error) = transaction.commit().await {
             drop(slot);
-            self.withdraw(call, &order, &error, step).await;
+            self.withdraw(context, &order, &error, step).await;
             return Err(error);
         }
 
         let store_id = order.shelf.store_id.clone();
         let sku = order.shelf.sku.clone();
         let line = Line { store_id, sku, quantity: order.quantity };
-        let errand = Errand { deadline: start_by, ..call.errand };
-        let sent = self.storelink.send_order(&errand, slot, &line, &order.reference).await;
+        let options = RequestOptions { deadline: start_by, ..context.options };
+        let sent = self.storelink.send_order(&options, slot, &line, &order.reference).await;
 
-        let mut outcome = match self.settle_patiently(call, &order, &sent, &mut step).await {
+        let mut outcome = match self.settle_patiently(context, &order, &sent, &mut step).await {
             Some(order) => Outcome::new(order),
-            None => unrecorded(call, order, &sent, &mut step),
+            None => unrecorded(context, order, &sent, &mut step),
         };
-        call.publish(step);
+        context.publish(step);
         metrics::counter!("storelink_orders_sent_total", "state" => outcome.order.state.as_str())
             .increment(1);
         match sent {
@@ -76,7 +76,7 @@ impl Service {
                 ),
             ),
             Sent::NotPlaced(error) => outcome.error = Some(error),
-            Sent::Unknown(error) => outcome.warnings.push(went_on_without(error).to_string()),
+            Sent::Unknown(error) => outcome.warnings.push(trace_partial_failure(error).to_string()),
         }
         Ok(outcome)
     }
@@ -84,38 +84,44 @@ impl Service {
     pub(in crate::service) async fn commit_with_step(
         &self,
         mut transaction: Transaction,
-        call: &Call,
-        account: Account,
+        context: &RequestContext,
+        audit_entry: AuditEntry,
     ) -> Result<()> {
-        let mut step = call.step(account);
+        let mut step = context.step(audit_entry);
         transaction.save_step(&mut step).await?;
         transaction.commit().await?;
-        call.publish(step);
+        context.publish(step);
         Ok(())
     }
 
     /// A commit that reports an error may still have gone through. Nothing was sent, so nobody should have
     /// to search StoreLink for the order.
-    async fn withdraw(&self, call: &Call, order: &Order, error: &Error, mut step: Step) {
+    async fn withdraw(
+        &self,
+        context: &RequestContext,
+        order: &Order,
+        error: &Error,
+        mut step: Step,
+    ) {
         let sent = Sent::NotPlaced(error.clone());
-        if self.settle_patiently(call, order, &sent, &mut step).await.is_some() {
-            call.publish(step);
+        if self.settle_patiently(context, order, &sent, &mut step).await.is_some() {
+            context.publish(step);
         }
     }
 
     async fn settle_patiently(
         &self,
-        call: &Call,
+        context: &RequestContext,
         order: &Order,
         sent: &Sent,
         step: &mut Step,
     ) -> Option<Order> {
         let give_up = Instant::now() + SETTLE_FOR;
         loop {
-            match self.settle(call, order, sent, step).await {
+            match self.settle(context, order, sent, step).await {
                 Ok(settled) => return settled,
                 Err(error) if error.code() == Code::NotFound => return None,
-                Err(error) => drop(went_on_without(error)),
+                Err(error) => drop(trace_partial_failure(error)),
             }
             if Instant::now() >= give_up {
                 return None;
@@ -127,7 +133,7 @@ impl Service {
     /// `None` if the ledger never took this release of the order. Another approver's may be under way.
     async fn settle(
         &self,
-        call: &Call,
+        context: &RequestContext,
         released: &Order,
         sent: &Sent,
         step: &mut Step,
@@ -136,7 +142,7 @@ impl Service {
         if !order.history.starts_with(&released.history) {
             return Ok(None);
         }
-        apply(call, &mut order, sent, step);
+        apply(context, &mut order, sent, step);
         transaction.update(&order).await?;
         transaction.save_step(step).await?;
         transaction.commit().await?;
@@ -144,7 +150,7 @@ impl Service {
     }
 }
 
-fn apply(call: &Call, order: &mut Order, sent: &Sent, step: &mut Step) {
+fn apply(context: &RequestContext, order: &mut Order, sent: &Sent, step: &mut Step) {
     let now = Timestamp::now();
     // It is refused if the order is settled already: by an earlier try, or by a person while this one stalled.
     let _ = match sent {
@@ -157,13 +163,13 @@ fn apply(call: &Call, order: &mut Order, sent: &Sent, step: &mut Step) {
     *step = Step {
         number: step.number,
         at: step.at,
-        ..call.step(order.account_of_sending(call.caller.name()))
+        ..context.step(order.sending_entry(context.caller.name()))
     };
 }
 
 /// The ledger keeps the order as unconfirmed; the caller and the audit stream get what really happened.
-fn unrecorded(call: &Call, mut order: Order, sent: &Sent, step: &mut Step) -> Outcome {
-    apply(call, &mut order, sent, step);
+fn unrecorded(context: &RequestContext, mut order: Order, sent: &Sent, step: &mut Step) -> Outcome {
+    apply(context, &mut order, sent, step);
     let warning = format!(
         "The gateway could not record this outcome, so it will list {} as unconfirmed until a buyer resolves it.",
         order.reference

@@ -11,8 +11,11 @@ use crate::{
         ids::{OrderId, StoreId},
         order::{Cover, Order, Report},
     },
-    service::{Call, OrderFilter, OrderPage, Service, activity::visible, call::went_on_without},
-    storelink::{Errand, same_id},
+    service::{
+        OrderFilter, OrderPage, RequestContext, Service, activity::visible,
+        context::trace_partial_failure,
+    },
+    storelink::{RequestOptions, same_id},
 };
 
 pub enum Tracked {
@@ -67,21 +70,21 @@ impl Service {
     /// The order as StoreLink has it now.
     pub async fn track(
         &self,
-        call: &Call,
+        context: &RequestContext,
         name: &OrderId,
         store: Option<&StoreId>,
     ) -> Result<Tracked> {
-        call.caller.require_any(SEE_ORDERS)?;
-        store.map(|store| call.caller.require_store(store)).transpose()?;
-        let found = self.ledger.if_up(self.find_order(&call.caller, name.as_str(), store)).await;
+        context.caller.require_any(SEE_ORDERS)?;
+        store.map(|store| context.caller.require_store(store)).transpose()?;
+        let found = self.ledger.if_up(self.find_order(&context.caller, name.as_str(), store)).await;
         match (found, store) {
             (Ok(mut order), _) => {
-                let problem = self.refresh(&call.errand, &mut order).await.err();
+                let problem = self.refresh(&context.options, &mut order).await.err();
                 Ok(Tracked::Ours(Box::new(order), problem))
             }
             (Err(error), Some(store)) => {
                 self.storelink.require_key(store).await?;
-                let report = self.storelink.order(&call.errand, store, name).await;
+                let report = self.storelink.order(&context.options, store, name).await;
                 // With the ledger down, StoreLink's "no such order" says nothing about a reference of ours.
                 let ledger_down = error.code() == Code::LedgerUnavailable;
                 let report =
@@ -98,10 +101,14 @@ impl Service {
     }
 
     /// What a shelf's orders will bring, after asking StoreLink about those not heard of lately.
-    pub(in crate::service) async fn cover(&self, errand: &Errand, mut orders: Vec<Order>) -> Cover {
+    pub(in crate::service) async fn cover(
+        &self,
+        options: &RequestOptions,
+        mut orders: Vec<Order>,
+    ) -> Cover {
         let now = Timestamp::now();
         let stale = orders.iter_mut().filter(|order| order.is_due_a_check(now));
-        let checks = join_all(stale.map(|order| Box::pin(self.refresh(errand, order)))).await;
+        let checks = join_all(stale.map(|order| Box::pin(self.refresh(options, order)))).await;
         let mut cover = Cover::of(&orders, now);
         if let Some(error) = checks.into_iter().find_map(Result::err) {
             cover.warnings.push(format!(
@@ -111,9 +118,9 @@ impl Service {
         cover
     }
 
-    async fn refresh(&self, errand: &Errand, order: &mut Order) -> Result<()> {
+    async fn refresh(&self, options: &RequestOptions, order: &mut Order) -> Result<()> {
         let Some(id) = &order.order_id else { return Ok(()) };
-        let report = match self.report_on(errand, order, id).await.map_err(went_on_without) {
+        let report = match self.report_on(options, order, id).await.map_err(trace_partial_failure) {
             Err(error) if !matches!(error.code(), Code::NotFound | Code::Conflict) => {
                 return Err(error);
             }
@@ -130,7 +137,7 @@ impl Service {
             transaction.update(&latest).await?;
             transaction.commit().await.map(|()| latest)
         });
-        match saved.await.map_err(went_on_without) {
+        match saved.await.map_err(trace_partial_failure) {
             Ok(latest) => *order = latest,
             Err(_) => follow(order),
         }
@@ -141,12 +148,12 @@ impl Service {
     /// order's status must not free this shelf.
     pub(in crate::service) async fn report_on(
         &self,
-        errand: &Errand,
+        options: &RequestOptions,
         order: &Order,
         id: &OrderId,
     ) -> Result<Report> {
         let Shelf { store_id, sku, .. } = &order.shelf;
-        let report = self.storelink.order(errand, store_id, id).await?;
+        let report = self.storelink.order(options, store_id, id).await?;
         let differs = |theirs: &Option<String>, ours: &str| {
             theirs.as_ref().is_some_and(|id| !same_id(id, ours))
         };

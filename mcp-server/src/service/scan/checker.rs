@@ -16,8 +16,8 @@ use crate::{
         order::Order,
         text::counted,
     },
-    service::{Call, Product, Service, Stock, call::went_on_without},
-    storelink::{Errand, Lane},
+    service::{Product, RequestContext, Service, Stock, context::trace_partial_failure},
+    storelink::{Lane, RequestOptions},
 };
 
 /// Long, because much of it is spent in the queue. The scan's own deadline comes first.
@@ -32,7 +32,7 @@ pub struct Shared {
 
 pub struct Checker<'a> {
     service: &'a Service,
-    call: &'a Call,
+    context: &'a RequestContext,
     /// Then its details skip the queue, since every shelf waits for them. Those of many products at once
     /// would get in the way of single look-ups.
     one_product_at_a_time: bool,
@@ -49,10 +49,14 @@ struct Notes {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(service: &'a Service, call: &'a Call, one_product_at_a_time: bool) -> Self {
+    pub fn new(
+        service: &'a Service,
+        context: &'a RequestContext,
+        one_product_at_a_time: bool,
+    ) -> Self {
         Self {
             service,
-            call,
+            context,
             one_product_at_a_time,
             directory: OnceCell::new(),
             notes: Mutex::default(),
@@ -96,17 +100,23 @@ impl<'a> Checker<'a> {
     async fn read(&self, id: &StoreId, sku: &Sku, shared: &Shared) -> Result<Stock> {
         let service = self.service;
         service.storelink.require_key(id).await?;
-        let errand =
-            Errand { deadline: Instant::now() + SHELF_TIME, lane: Lane::Bulk, ..self.call.errand };
-        let ahead = Errand { lane: Lane::Single, ..errand.within(service.rules.call_timeout / 2) };
+        let options = RequestOptions {
+            deadline: Instant::now() + SHELF_TIME,
+            lane: Lane::Bulk,
+            ..self.context.options
+        };
+        let ahead = RequestOptions {
+            lane: Lane::Single,
+            ..options.within(service.settings.call_timeout / 2)
+        };
         let listed = self.directory.get_or_init(|| {
             Box::pin(async {
                 let stores =
-                    service.storelink.stores(&ahead).await.map_err(went_on_without).ok()?;
+                    service.storelink.stores(&ahead).await.map_err(trace_partial_failure).ok()?;
                 Some(stores.iter().map(|store| (store.id.clone(), Arc::clone(store))).collect())
             })
         });
-        let for_product = if self.one_product_at_a_time { &ahead } else { &errand };
+        let for_product = if self.one_product_at_a_time { &ahead } else { &options };
         let product = shared.product.get_or_init(|| Box::pin(self.product(for_product, sku)));
         let cover = async {
             let orders = shared
@@ -115,20 +125,20 @@ impl<'a> Checker<'a> {
                 .await
                 .as_ref()?;
             let here = orders.iter().filter(|order| order.shelf.store_id == *id).cloned().collect();
-            Some(service.cover(&errand, here).await)
+            Some(service.cover(&options, here).await)
         };
         let (listed, product, cover, read) =
-            tokio::join!(listed, product, cover, service.read_shelf(&errand, id, sku));
+            tokio::join!(listed, product, cover, service.read_shelf(&options, id, sku));
         let read = read?;
         let store = match listed.as_ref().and_then(|stores| stores.get(id)) {
             Some(store) => Arc::clone(store),
-            None => service.store_or_less(&errand.at_a_glance(), id).await,
+            None => service.store_or_less(&options.at_a_glance(), id).await,
         };
         Ok(service.assess(read, store, sku, Arc::clone(product), cover))
     }
 
-    async fn product(&self, errand: &Errand, sku: &Sku) -> Arc<Product> {
-        let product = self.service.product_or_less(errand, sku, None).await;
+    async fn product(&self, options: &RequestOptions, sku: &Sku) -> Arc<Product> {
+        let product = self.service.product_or_less(options, sku, None).await;
         if let Some(problem) = &product.problem {
             self.notes().undescribed.insert(sku.clone(), problem.clone());
         }

@@ -13,8 +13,8 @@ pub use tally::{Gap, Risky, RollUp};
 use tokio::time::Instant;
 
 use super::{
-    Call, Service,
-    call::{cancelled, went_on_without},
+    RequestContext, Service,
+    context::{cancelled, trace_partial_failure},
 };
 use crate::{
     assortment::fold,
@@ -23,7 +23,7 @@ use crate::{
         catalog::Store,
         error::{Code, Error, Result},
         ids::{Sku, StoreId},
-        step::Account,
+        step::AuditEntry,
         text::counted,
     },
     storelink::no_key,
@@ -56,18 +56,18 @@ pub struct Scan {
     pub remaining: usize,
     pub next_cursor: Option<String>,
     pub warnings: Vec<String>,
-    pub account: Account,
+    pub audit_entry: AuditEntry,
 }
 
 impl Service {
-    pub async fn scan(&self, call: &Call, request: ScanRequest) -> Result<Scan> {
-        let give_up = Instant::now() + self.rules.bulk_timeout;
-        call.caller.require(Scope::StockRead)?;
-        let targets = self.targets(call, &request).await?;
+    pub async fn scan(&self, context: &RequestContext, request: ScanRequest) -> Result<Scan> {
+        let give_up = Instant::now() + self.settings.bulk_timeout;
+        context.caller.require(Scope::StockRead)?;
+        let targets = self.targets(context, &request).await?;
         let mut remaining = targets.remaining(request.cursor.as_deref())?;
         // Each shelf makes two requests. The spare ones keep the cap full while some wait for a product's details.
-        let at_once = (3 * self.storelink.options().max_concurrency).min(MOST_AT_ONCE);
-        let checker = &Checker::new(self, call, targets.stores.len() >= at_once);
+        let at_once = (3 * self.storelink.settings().max_concurrency).min(MOST_AT_ONCE);
+        let checker = &Checker::new(self, context, targets.stores.len() >= at_once);
         let mut running = stream::iter(Vec::from_iter(remaining.iter().copied()))
             .filter_map(|number| std::future::ready(Some(number).zip(targets.position(number))))
             .map(|(number, (product, sku, store))| {
@@ -83,7 +83,7 @@ impl Service {
         loop {
             let (number, store, result) = tokio::select! {
                 biased;
-                () = call.cancel.cancelled() => return Err(cancelled()),
+                () = context.cancel.cancelled() => return Err(cancelled()),
                 () = self.stopping.cancelled() => break,
                 () = &mut out_of_time => break,
                 next = running.next() => match next { Some(next) => next, None => break },
@@ -93,10 +93,10 @@ impl Service {
                 Err(error) if tally.gaps.contains_key(&error.code()) => {
                     tally.add_gap(store, 1, error)
                 }
-                Err(error) => tally.add_gap(store, 1, went_on_without(error)),
+                Err(error) => tally.add_gap(store, 1, trace_partial_failure(error)),
             }
             remaining.remove(&number);
-            call.report_progress(targets.len() - remaining.len(), targets.len());
+            context.report_progress(targets.len() - remaining.len(), targets.len());
         }
         drop(running);
         // A cursor that does not move would have the agent call for ever.
@@ -118,7 +118,10 @@ impl Service {
                     .is_none_or(|region| store.region.as_deref().map(fold) == Some(fold(region)))
             };
             for store in checker.listed_stores() {
-                if call.caller.sees(&store.id) && in_region(store) && !scanned.contains(&store.id) {
+                if context.caller.sees(&store.id)
+                    && in_region(store)
+                    && !scanned.contains(&store.id)
+                {
                     tally.add_gap(&store.id, targets.skus.len(), no_key(&store.id));
                 }
             }
@@ -135,7 +138,7 @@ impl Service {
             counted(targets.stores.len(), "store")
         );
         let mut scan = self.conclude(tally, did, remaining.len()).await;
-        scan.account = scan.account.about(only(&targets.stores), only(&targets.skus));
+        scan.audit_entry = scan.audit_entry.about(only(&targets.stores), only(&targets.skus));
         scan.warnings.extend(checker.product_warning());
         if !targets.unplaced.is_empty() {
             let stores = Vec::from_iter(targets.unplaced.iter().map(StoreId::as_str)).join(", ");
@@ -185,7 +188,10 @@ impl Service {
             remaining,
             next_cursor: None,
             warnings: warnings.into_iter().flatten().collect(),
-            account: Account::new(did, result.into_iter().flatten().collect::<Vec<_>>().join(" ")),
+            audit_entry: AuditEntry::new(
+                did,
+                result.into_iter().flatten().collect::<Vec<_>>().join(" "),
+            ),
         }
     }
 }

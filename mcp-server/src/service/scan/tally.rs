@@ -78,19 +78,19 @@ impl Tally {
         Self { limit, ..Self::default() }
     }
 
-    pub fn add(&mut self, Stock { reading, risk, outlook, warnings }: Stock) {
+    pub fn add(&mut self, Stock { facts, risk, outlook, warnings }: Stock) {
         let Forecast { chance_empty_today: today, chance_empty_before_delivery: later, .. } =
             outlook.forecast;
         let at_risk = risk == Risk::High
             || today.map_or(risk != Risk::Low, |chance| chance >= POSSIBLE)
             || later.is_some_and(|chance| chance >= LIKELY);
-        let store = &reading.store;
+        let store = &facts.store;
         let (_, counts) =
             self.stores.entry(store.id.clone()).or_insert((Arc::clone(store), RollUp::default()));
         counts.checked += 1;
         counts.at_risk += usize::from(at_risk);
         self.without_forecast += usize::from(today.is_none());
-        self.without_ledger += usize::from(reading.cover.is_none());
+        self.without_ledger += usize::from(facts.cover.is_none());
 
         let short = outlook.short_before_delivery;
         let can_spare = if at_risk { 0 } else { outlook.can_spare };
@@ -102,11 +102,11 @@ impl Tally {
         };
         if !at_risk {
             if can_spare > 0 {
-                self.donors.entry(reading.sku).or_default().push(needs);
+                self.donors.entry(facts.sku).or_default().push(needs);
             }
             return;
         }
-        let Figures { on_hand, sold_last_24h, at } = reading.figures;
+        let Figures { on_hand, sold_last_24h, at } = facts.figures;
         let hours_left = match outlook.empty_at {
             _ if on_hand <= Units::ZERO => 0.0,
             Some(empty_at) => empty_at.duration_since(at).as_secs_f64() / 3600.0,
@@ -114,11 +114,11 @@ impl Tally {
             None => f64::INFINITY,
         };
         self.top.push(Risky {
-            shelf: reading.shelf(),
-            figures: reading.figures,
+            shelf: facts.shelf(),
+            figures: facts.figures,
             risk,
-            held: reading.cover.as_ref().map_or(Units::ZERO, |cover| cover.held),
-            on_order: reading.cover.map(|cover| cover.on_order),
+            held: facts.cover.as_ref().map_or(Units::ZERO, |cover| cover.held),
+            on_order: facts.cover.map(|cover| cover.on_order),
             forecast: outlook.forecast,
             suggested_quantity: outlook.suggested_quantity,
             warnings,

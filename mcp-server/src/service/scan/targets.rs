@@ -11,7 +11,7 @@ use crate::{
         error::{Code, Error, Result},
         ids::{Sku, StoreId},
     },
-    service::{Call, Service, activity::visible},
+    service::{RequestContext, Service, activity::visible},
     storelink::{no_key, no_keys},
 };
 
@@ -26,21 +26,25 @@ pub struct Targets {
 }
 
 impl Service {
-    pub(super) async fn targets(&self, call: &Call, request: &ScanRequest) -> Result<Targets> {
+    pub(super) async fn targets(
+        &self,
+        context: &RequestContext,
+        request: &ScanRequest,
+    ) -> Result<Targets> {
         let asked = Some(BTreeSet::from_iter(request.stores.iter().cloned()))
             .filter(|stores| !stores.is_empty());
         let mut stores = match asked {
-            Some(_) => visible(&call.caller, asked)?.into_iter().flatten().collect(),
-            None => self.stores_of(call).await,
+            Some(_) => visible(&context.caller, asked)?.into_iter().flatten().collect(),
+            None => self.stores_of(context).await,
         };
-        let skus = self.scanned_skus(call, request)?;
+        let skus = self.scanned_skus(context, request)?;
         if stores.is_empty() {
             return Err(no_keys());
         }
         let mut unplaced = Vec::new();
         if let Some(region) = &request.region {
-            let all = self.storelink.stores(&call.errand).await?;
-            let mine = || all.iter().filter(|store| call.caller.sees(&store.id));
+            let all = self.storelink.stores(&context.options).await?;
+            let mine = || all.iter().filter(|store| context.caller.sees(&store.id));
             let inside =
                 mine().filter(|store| store.region.as_deref().map(fold) == Some(fold(region)));
             let inside: BTreeSet<_> = inside.map(|store| &store.id).collect();
@@ -72,15 +76,15 @@ impl Service {
 
     fn scanned_skus(
         &self,
-        call: &Call,
+        context: &RequestContext,
         ScanRequest { skus, category, .. }: &ScanRequest,
     ) -> Result<Vec<Sku>> {
         let mut all = BTreeSet::from_iter(skus.iter().cloned());
         if let Some(category) = category {
-            let assortment = self.assortment_with(call, Some(category))?;
+            let assortment = self.assortment_with(context, Some(category))?;
             all.extend(assortment.in_category(category).map(|product| product.sku.clone()));
         } else if all.is_empty() {
-            all.extend(self.assortment(call)?.watched().map(|product| product.sku.clone()));
+            all.extend(self.assortment(context)?.watched().map(|product| product.sku.clone()));
         }
         if all.is_empty() {
             return Err(Error::invalid(

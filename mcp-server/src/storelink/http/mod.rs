@@ -21,7 +21,7 @@ pub use rotation::{no_key, no_keys};
 use storelink_keys::KeyRing;
 use tokio::sync::OnceCell;
 
-use super::Options;
+use super::ClientSettings;
 use crate::domain::error::{Code, Error};
 
 /// A 2xx reply.
@@ -50,14 +50,18 @@ pub struct Http {
 }
 
 impl Http {
-    pub fn new(options: &Options, keys: Arc<KeyRing>) -> Self {
+    pub fn new(settings: &ClientSettings, keys: Arc<KeyRing>) -> Self {
         Self {
-            gate: Arc::new(Gate::new(options.max_concurrency)),
+            gate: Arc::new(Gate::new(settings.max_concurrency)),
             keys,
             breaker: Arc::default(),
-            timeout: options.timeout,
-            proxy: options.proxy.clone(),
-            uses_tls: options.proxy.iter().chain([&options.url]).any(|url| url.scheme() == "https"),
+            timeout: settings.timeout,
+            proxy: settings.proxy.clone(),
+            uses_tls: settings
+                .proxy
+                .iter()
+                .chain([&settings.url])
+                .any(|url| url.scheme() == "https"),
             reads: OnceCell::new(),
             orders: OnceCell::new(),
         }

@@ -70,11 +70,11 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     by_size.sort_by_key(|group| group.len());
     let shelves =
         Vec::from_iter(by_size.into_iter().flatten().map(|order| cards::shelf_key(order)));
-    let call = service.call(Arc::clone(viewer), "view_approvals");
+    let context = service.begin(Arc::clone(viewer), "view_approvals");
     let glance = service.perform(
-        call,
+        context,
         Intent::to("check the stock behind held orders"),
-        async |service, call| Ok(service.glance_at_stock(&call, shelves).await),
+        async |service, context| Ok(service.glance_at_stock(&context, shelves).await),
     );
     let cards = Cards { visit, stock_now: glance.await.unwrap_or_default() };
     Ok(html! {

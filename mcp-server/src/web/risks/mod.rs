@@ -127,14 +127,17 @@ fn request(visit: &Visit, question: &Question) -> Result<ScanRequest> {
 
 async fn scan(visit: &Visit, question: &Question) -> Result<Scan> {
     let request = request(visit, question)?;
-    let call = visit.service.call(Arc::clone(&visit.access.viewer), "find_stockout_risks");
-    let _stops_if_the_browser_leaves = call.cancel.clone().drop_guard();
-    let scan =
-        visit.service.perform(call, Intent::to("look for empty shelves"), async |service, call| {
-            let scan = service.scan(&call, request).await?;
-            service.record(&call, scan.account.clone()).await;
+    let context = visit.service.begin(Arc::clone(&visit.access.viewer), "find_stockout_risks");
+    let _stops_if_the_browser_leaves = context.cancel.clone().drop_guard();
+    let scan = visit.service.perform(
+        context,
+        Intent::to("look for empty shelves"),
+        async |service, context| {
+            let scan = service.scan(&context, request).await?;
+            service.record(&context, scan.audit_entry.clone()).await;
             Ok(scan)
-        });
+        },
+    );
     scan.await
 }
 

@@ -37,7 +37,7 @@ pub struct Which {
 pub async fn page(visit: Visit, Query(which): Query<Which>) -> Response {
     match read(&visit, &which).await {
         Ok(stock) => {
-            let shelf = stock.reading.shelf();
+            let shelf = stock.facts.shelf();
             let top = html! { p.date { (shelf.store()) " · product " (shelf.sku) } h1 { (shelf.product()) } };
             visit.show_under(Tab::Risks, &shelf.product(), top, Ok(content(&visit, &stock)))
         }
@@ -50,7 +50,7 @@ async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
     else {
         return Err(Error::invalid("This address does not name a store and a product."));
     };
-    let call = visit.service.call(Arc::clone(&visit.access.viewer), "view_shelf");
+    let context = visit.service.begin(Arc::clone(&visit.access.viewer), "view_shelf");
     let intent = Intent {
         store_id: Some(store.clone()),
         sku: Some(sku.clone()),
@@ -58,37 +58,34 @@ async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
     };
     visit
         .service
-        .perform(call, intent, async move |service, call| service.stock(&call, &store, &sku).await)
+        .perform(context, intent, async move |service, context| {
+            service.stock(&context, &store, &sku).await
+        })
         .await
 }
 
 fn content(visit: &Visit, stock: &Stock) -> Markup {
-    let Stock { reading, outlook, warnings, .. } = stock;
-    let mut days = reading
-        .history
-        .as_ref()
-        .map(|history| history.known_days(&reading.zone))
-        .unwrap_or_default();
+    let Stock { facts, outlook, warnings, .. } = stock;
+    let mut days =
+        facts.history.as_ref().map(|history| history.known_days(&facts.zone)).unwrap_or_default();
     days.drain(..days.len().saturating_sub(DAYS_OF_SALES));
-    let activity = link(
-        "/activity",
-        &[("store", reading.store.id.as_str()), ("product", reading.sku.as_str())],
-    );
+    let activity =
+        link("/activity", &[("store", facts.store.id.as_str()), ("product", facts.sku.as_str())]);
     html! {
         p.lead { (outlook.forecast.explanation) }
         @for warning in warnings { (notice(Tone::Warn, warning)) }
         dl.figures.card {
-            (fact("Stock", html! { (reading.figures.on_hand) }))
-            (fact("Sold in 24 h", html! { (reading.figures.sold_last_24h) }))
-            (fact("On order", known(reading.cover.as_ref().map(|cover| cover.on_order))))
-            (fact("Empty, if nothing comes", runs_out(&visit.clock, reading.figures.on_hand, &outlook.forecast)))
+            (fact("Stock", html! { (facts.figures.on_hand) }))
+            (fact("Sold in 24 h", html! { (facts.figures.sold_last_24h) }))
+            (fact("On order", known(facts.cover.as_ref().map(|cover| cover.on_order))))
+            (fact("Empty, if nothing comes", runs_out(&visit.clock, facts.figures.on_hand, &outlook.forecast)))
             (fact("Suggested order", known(outlook.suggested_quantity)))
         }
         div.charts {
             @if !days.is_empty() {
                 (figure("Recent sales", "Units a day, net of returns. Today is not over.", chart::bars(&days)))
             }
-            @match projection(&reading.position(), &visit.service.rules.planning) {
+            @match projection(&facts.position(), &visit.service.settings.planning) {
                 Some(points) => (ahead(visit, stock, &points)),
                 None => (empty("Without a forecast, the days ahead cannot be drawn.")),
             }
@@ -126,7 +123,7 @@ fn ahead(visit: &Visit, stock: &Stock, points: &[ProjectedPoint]) -> Markup {
         clock.when(last.at),
         last.demand_low,
         last.demand_high,
-        percent((2.0 * visit.service.rules.planning.service_level - 1.0).max(0.0)),
+        percent((2.0 * visit.service.settings.planning.service_level - 1.0).max(0.0)),
     );
     let lasts = format!("At the forecast pace, with the same range. {delivery}");
     html! {

@@ -30,7 +30,7 @@ use sha2::{Digest, Sha256};
 use super::{
     POLICY, Site,
     cookies::Jar,
-    layout::{doorstep, doorstep_with_head, link},
+    layout::{bare_page, doorstep_with_head, link},
     visit::Posted,
 };
 use crate::{auth::is_loopback, domain::text::plain};
@@ -42,7 +42,7 @@ const LOCAL_SESSION: Duration = Duration::from_hours(30 * 24);
 const KEEP_FRAGMENT: &str =
     "location.replace(document.links[0].href+encodeURIComponent(location.hash))";
 
-pub enum Door {
+pub enum SignInMethod {
     Provider(Box<Provider>),
     Local(Local),
 }
@@ -62,7 +62,7 @@ impl Local {
     }
 }
 
-impl Door {
+impl SignInMethod {
     /// Asked on every request, so that a change of configuration needs no new sign-in.
     pub fn access(&self, person: &Person) -> Option<Access> {
         match self {
@@ -98,8 +98,8 @@ pub struct Parameters {
 }
 
 /// The answer to someone without a session.
-pub fn ask(door: &Door, request: &Parts) -> Response {
-    if matches!(door, Door::Local(_)) {
+pub fn ask(sign_in_method: &SignInMethod, request: &Parts) -> Response {
+    if matches!(sign_in_method, SignInMethod::Local(_)) {
         return use_the_link();
     }
     if request.method == Method::POST {
@@ -134,17 +134,18 @@ pub async fn begin(
     Query(given): Query<Parameters>,
 ) -> Response {
     let jar = site.cookies.jar(&headers);
-    match &site.door {
-        Door::Local(door)
-            if same_secret(&given.code, &door.code) && !door.used.swap(true, Ordering::SeqCst) =>
+    match &site.sign_in_method {
+        SignInMethod::Local(sign_in_method)
+            if same_secret(&given.code, &sign_in_method.code)
+                && !sign_in_method.used.swap(true, Ordering::SeqCst) =>
         {
-            Session::start(jar, door.person.clone(), LOCAL_SESSION, "/")
+            Session::start(jar, sign_in_method.person.clone(), LOCAL_SESSION, "/")
         }
-        Door::Local(_) if jar.get::<Session>(Session::COOKIE).is_some() => {
+        SignInMethod::Local(_) if jar.get::<Session>(Session::COOKIE).is_some() => {
             Redirect::to("/").into_response()
         }
-        Door::Local(_) => use_the_link(),
-        Door::Provider(provider) => match provider.begin().await {
+        SignInMethod::Local(_) => use_the_link(),
+        SignInMethod::Provider(provider) => match provider.begin().await {
             Ok((url, state, attempt)) => {
                 let kept = (attempt, own_page(&given.next));
                 let jar = jar.with(&attempt_cookie(&state), &kept, TIME_TO_SIGN_IN);
@@ -160,7 +161,7 @@ pub async fn finish(
     headers: HeaderMap,
     Query(given): Query<Parameters>,
 ) -> Response {
-    let Door::Provider(provider) = &site.door else { return use_the_link() };
+    let SignInMethod::Provider(provider) = &site.sign_in_method else { return use_the_link() };
     let jar = site.cookies.jar(&headers);
     let cookie = attempt_cookie(&given.state);
     let Some((attempt, next)) = jar.get::<(_, String)>(&cookie) else {
@@ -170,7 +171,7 @@ pub async fn finish(
     let jar = jar.without(&cookie);
     let refusal = match given.error.as_str() {
         "" => match provider.finish(given.code, attempt).await {
-            Ok(person) if site.door.access(&person).is_none() => no_access(&person),
+            Ok(person) if site.sign_in_method.access(&person).is_none() => no_access(&person),
             Ok(person) => {
                 return Session::start(jar, person, provider.settings.session_life(), &next);
             }
@@ -187,11 +188,13 @@ pub async fn finish(
 }
 
 pub async fn sign_out(Posted(visit, _): Posted) -> Response {
-    let page = match visit.site.door {
-        Door::Provider(_) => {
+    let page = match visit.site.sign_in_method {
+        SignInMethod::Provider(_) => {
             try_again(StatusCode::OK, "You have signed out", "You can close this tab.")
         }
-        Door::Local(_) => doorstep(StatusCode::OK, "You have signed out", new_link_advice()),
+        SignInMethod::Local(_) => {
+            bare_page(StatusCode::OK, "You have signed out", new_link_advice())
+        }
     };
     (visit.jar.without(Session::COOKIE).cookies, page).into_response()
 }
@@ -213,7 +216,7 @@ pub async fn only_loopback_hosts(request: Request, next: Next) -> Response {
     {
         return next.run(request).await;
     }
-    doorstep(
+    bare_page(
         StatusCode::FORBIDDEN,
         "Wrong address",
         html! { p { "These pages answer only at 127.0.0.1." } },
@@ -245,7 +248,7 @@ fn failed(error: &anyhow::Error) -> Response {
 }
 
 fn try_again(status: StatusCode, title: &str, text: &str) -> Response {
-    doorstep(
+    bare_page(
         status,
         title,
         html! { p { (text) } p { a.button href="/sign-in" { "Sign in again" } } },
@@ -253,7 +256,7 @@ fn try_again(status: StatusCode, title: &str, text: &str) -> Response {
 }
 
 fn use_the_link() -> Response {
-    doorstep(StatusCode::UNAUTHORIZED, "Open your sign-in link", new_link_advice())
+    bare_page(StatusCode::UNAUTHORIZED, "Open your sign-in link", new_link_advice())
 }
 
 fn new_link_advice() -> maud::Markup {

@@ -24,13 +24,13 @@ use crate::{
         catalog::{product_label, store_label},
         error::{Code, Error, Result},
         ids::{Sku, StoreId},
-        step::{Account, FAILED, Step},
+        step::{AuditEntry, FAILED, Step},
     },
-    storelink::{Errand, Lane},
+    storelink::{Lane, RequestOptions},
 };
 
 #[derive(Clone)]
-pub struct Call {
+pub struct RequestContext {
     pub caller: Arc<Caller>,
     /// A tool's name, or the like. Fixed text, because it labels metrics.
     pub action: &'static str,
@@ -39,7 +39,7 @@ pub struct Call {
     pub cancel: CancellationToken,
     /// Takes how much is done, and of how much.
     pub progress: Option<watch::Sender<(usize, usize)>>,
-    pub(super) errand: Errand,
+    pub(super) options: RequestOptions,
     audited: Arc<AtomicBool>,
 }
 
@@ -59,14 +59,14 @@ impl Intent {
     }
 }
 
-impl Call {
+impl RequestContext {
     pub fn continuing(mut self, traceparent: Option<&str>) -> Self {
-        self.errand.trace = TraceContext::continuing(traceparent);
+        self.options.trace = TraceContext::continuing(traceparent);
         self
     }
 
     pub fn trace_id(&self) -> String {
-        self.errand.trace.trace_id()
+        self.options.trace.trace_id()
     }
 
     /// For reads, which may stop anywhere.
@@ -76,8 +76,8 @@ impl Call {
 
     /// One of many parts, with a deadline and an audit step of its own.
     pub(super) fn part(&self, deadline: Instant) -> Self {
-        let errand = Errand { deadline, lane: Lane::Bulk, ..self.errand };
-        Self { errand, audited: Arc::default(), ..self.clone() }
+        let options = RequestOptions { deadline, lane: Lane::Bulk, ..self.options };
+        Self { options, audited: Arc::default(), ..self.clone() }
     }
 
     pub(super) fn report_progress(&self, done: usize, total: usize) {
@@ -86,10 +86,10 @@ impl Call {
         }
     }
 
-    pub(super) fn step(&self, account: Account) -> Step {
+    pub(super) fn step(&self, audit_entry: AuditEntry) -> Step {
         let why =
             self.reason.as_ref().map(|reason| format!("Why: \"{reason}\".")).unwrap_or_default();
-        let sentences = [account.did, why, account.result];
+        let sentences = [audit_entry.did, why, audit_entry.result];
         Step {
             number: None,
             at: Timestamp::now(),
@@ -97,10 +97,10 @@ impl Call {
             caller: self.caller.name().into(),
             action: self.action.into(),
             reason: self.reason.clone(),
-            outcome: account.outcome,
-            store_id: account.store_id,
-            sku: account.sku,
-            reference: account.reference,
+            outcome: audit_entry.outcome,
+            store_id: audit_entry.store_id,
+            sku: audit_entry.sku,
+            reference: audit_entry.reference,
             text: sentences
                 .into_iter()
                 .filter(|text| !text.is_empty())
@@ -117,16 +117,16 @@ impl Call {
 }
 
 impl Service {
-    pub fn call(&self, caller: Arc<Caller>, action: &'static str) -> Call {
-        let deadline = Instant::now() + self.rules.call_timeout;
-        Call {
+    pub fn begin(&self, caller: Arc<Caller>, action: &'static str) -> RequestContext {
+        let deadline = Instant::now() + self.settings.call_timeout;
+        RequestContext {
             caller,
             action,
             request_id: None,
             reason: None,
             cancel: CancellationToken::new(),
             progress: None,
-            errand: Errand {
+            options: RequestOptions {
                 deadline,
                 lane: Lane::Single,
                 trace: TraceContext::continuing(None),
@@ -140,22 +140,22 @@ impl Service {
     /// A failure or a panic is traced here, once, and gets an audit step if the call has none yet.
     pub async fn perform<T, F>(
         &self,
-        call: Call,
+        context: RequestContext,
         intent: Intent,
-        work: impl FnOnce(Service, Call) -> F,
+        work: impl FnOnce(Service, RequestContext) -> F,
     ) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let span = call_span(
-            &call.errand.trace,
-            call.request_id.as_deref(),
-            call.action,
-            call.caller.name(),
+            &context.options.trace,
+            context.request_id.as_deref(),
+            context.action,
+            context.caller.name(),
         );
         let service = self.clone();
-        let work = work(self.clone(), call.clone()).boxed();
+        let work = work(self.clone(), context.clone()).boxed();
         let task = async move {
             let started = Instant::now();
             Event::CallStarted { arguments: &intent.arguments }.emit();
@@ -169,17 +169,17 @@ impl Service {
                     let leg = error.leg();
                     let report = error.clone().traced().for_engineer();
                     Event::CallFailed { code, duration_ms, leg, error: report }.emit();
-                    Box::pin(service.record_failure(&call, &intent, error)).await;
+                    Box::pin(service.record_failure(&context, &intent, error)).await;
                 }
             }
             let outcome = result.as_ref().map_or_else(|error| error.code().as_str(), |_| "ok");
-            metrics::counter!("mcp_calls_total", "tool" => call.action, "outcome" => outcome)
+            metrics::counter!("mcp_calls_total", "tool" => context.action, "outcome" => outcome)
                 .increment(1);
-            metrics::histogram!("mcp_server_operation_duration_seconds", "tool" => call.action)
+            metrics::histogram!("mcp_server_operation_duration_seconds", "tool" => context.action)
                 .record(started.elapsed());
             export_span(
-                &call.errand.trace,
-                call.action,
+                &context.options.trace,
+                context.action,
                 started.elapsed(),
                 result.is_err().then_some(outcome),
             );
@@ -189,35 +189,40 @@ impl Service {
     }
 
     /// Stores and publishes a step. `false` if the ledger is down, and only the audit stream has it.
-    pub async fn record(&self, call: &Call, account: Account) -> bool {
-        let mut step = call.step(account);
+    pub async fn record(&self, context: &RequestContext, audit_entry: AuditEntry) -> bool {
+        let mut step = context.step(audit_entry);
         step.number = self
             .ledger
             .if_up(self.ledger.add_step(step.clone()))
             .await
-            .map_err(went_on_without)
+            .map_err(trace_partial_failure)
             .ok();
         let stored = step.number.is_some();
-        call.publish(step);
+        context.publish(step);
         stored
     }
 
     /// As [`Self::record`], and synced to disk.
-    pub(super) async fn record_durably(&self, call: &Call, account: Account) {
-        let mut step = call.step(account);
+    pub(super) async fn record_durably(&self, context: &RequestContext, audit_entry: AuditEntry) {
+        let mut step = context.step(audit_entry);
         let stored = async {
             let mut transaction = self.ledger.begin().await?;
             transaction.save_step(&mut step).await?;
             transaction.commit().await
         };
-        if stored.await.map_err(went_on_without).is_err() {
+        if stored.await.map_err(trace_partial_failure).is_err() {
             step.number = None;
         }
-        call.publish(step);
+        context.publish(step);
     }
 
-    pub(super) async fn record_failure(&self, call: &Call, intent: &Intent, error: &Error) {
-        if call.audited.load(Ordering::Relaxed) {
+    pub(super) async fn record_failure(
+        &self,
+        context: &RequestContext,
+        intent: &Intent,
+        error: &Error,
+    ) {
+        if context.audited.load(Ordering::Relaxed) {
             return;
         }
         let mut did = format!("Tried to {}", intent.to);
@@ -228,24 +233,24 @@ impl Service {
             );
         }
         if let Some(id) = &intent.store_id {
-            let store = self.storelink.store_if_known(id).await.filter(|_| call.caller.sees(id));
+            let store = self.storelink.store_if_known(id).await.filter(|_| context.caller.sees(id));
             did += &format!(
                 " for {}",
                 store_label(id, store.as_ref().and_then(|store| store.name.as_deref()))
             );
         }
-        let account =
-            Account::new(did + ", but this step could not be completed.", error.for_buyer());
+        let audit_entry =
+            AuditEntry::new(did + ", but this step could not be completed.", error.for_buyer());
         self.record(
-            call,
-            account.with_outcome(FAILED).about(intent.store_id.as_ref(), intent.sku.as_ref()),
+            context,
+            audit_entry.with_outcome(FAILED).about(intent.store_id.as_ref(), intent.sku.as_ref()),
         )
         .await;
     }
 }
 
 /// Traces a failure that does not fail the call.
-pub(super) fn went_on_without(error: Error) -> Error {
+pub(super) fn trace_partial_failure(error: Error) -> Error {
     Event::PartFailed {
         code: error.code().as_str(),
         leg: error.leg(),

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::screen::remark;
 use crate::{
-    app::{self, App, Unfiled},
+    app::{self, App, TraceFallback},
     config::{Config, Flags},
     domain::{
         caller::{Caller, Scope},
@@ -23,13 +23,13 @@ use crate::{
 pub const PAGE: usize = 500;
 
 #[derive(Debug, Default, clap::Args)]
-pub struct Actor {
+pub struct PersonFlag {
     /// Who is acting, for the audit trail [default: your user name on this machine]
     #[arg(long = "as", visible_alias = "by", global = true, value_name = "NAME", value_parser = name)]
     name: Option<String>,
 }
 
-impl Actor {
+impl PersonFlag {
     pub fn name(self) -> String {
         let from_variable = |variable| name(&std::env::var(variable).ok()?).ok();
         let user_name = || ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(from_variable);
@@ -59,7 +59,7 @@ pub enum Needs {
     StoreLink,
 }
 
-pub struct Desk {
+pub struct CommandContext {
     pub service: Service,
     pub person: Arc<Caller>,
     /// Where the ledger is, without its password.
@@ -67,16 +67,16 @@ pub struct Desk {
     location: Location,
 }
 
-impl Desk {
-    pub fn open(flags: Flags, actor: Actor, needs: Needs) -> anyhow::Result<Self> {
+impl CommandContext {
+    pub fn open(flags: Flags, person_flag: PersonFlag, needs: Needs) -> anyhow::Result<Self> {
         let config = Config::load(flags)?;
         // A Cloud Run job has no terminal and no disk: its standard error is the log.
         let in_a_job = std::env::var_os("CLOUD_RUN_JOB").is_some();
         app::start_tracing(
             &config,
-            if in_a_job { Unfiled::ToStandardError } else { Unfiled::Dropped },
+            if in_a_job { TraceFallback::ToStandardError } else { TraceFallback::Dropped },
         )?;
-        Self::with(config, &actor.name(), needs)
+        Self::with(config, &person_flag.name(), needs)
     }
 
     pub fn with(config: Config, name: &str, needs: Needs) -> anyhow::Result<Self> {
@@ -112,7 +112,7 @@ impl Desk {
 
     /// On the buyers' clock.
     pub fn time(&self, at: Timestamp, format: &str) -> String {
-        self.service.rules.zone.to_datetime(at).strftime(format).to_string()
+        self.service.settings.zone.to_datetime(at).strftime(format).to_string()
     }
 
     pub fn describe(&self, Pause { by, at, note }: &Pause) -> String {

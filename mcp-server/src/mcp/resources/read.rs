@@ -1,9 +1,8 @@
 //! One read, from its URI to its contents or its protocol error.
 
 use rmcp::{
-    ErrorData, RoleServer,
+    ErrorData,
     model::{CacheScope, ReadResourceResult, ResourceContents},
-    service::RequestContext,
 };
 use serde_json::{Value, json};
 
@@ -14,11 +13,11 @@ use crate::{
         text::plain,
     },
     mcp::{
-        Gateway,
+        Gateway, Rpc,
         dispatch::UNSTORED,
         parameter::{Given, SKU, STORE_ID},
     },
-    service::{Call, Intent},
+    service::{Intent, RequestContext},
 };
 
 const QUOTED_URI_CHARS: usize = 200;
@@ -27,9 +26,9 @@ impl Gateway {
     pub(in crate::mcp) async fn read(
         &self,
         uri: &str,
-        context: &RequestContext<RoleServer>,
+        rpc: &Rpc,
     ) -> Result<ReadResourceResult, ErrorData> {
-        let call = self.begin(context, "read_resource")?;
+        let context = self.begin(rpc, "read_resource")?;
         let quoted = plain(uri, QUOTED_URI_CHARS);
         let found =
             self.enabled_resources().find_map(|resource| Some((resource, resource.matching(uri)?)));
@@ -40,11 +39,11 @@ impl Gateway {
             ..Intent::to(found.as_ref().map_or("read a resource", |(resource, _)| resource.intent))
         };
         let gateway = self.clone();
-        let trace_id = call.trace_id();
-        let performed = self.service.perform(call, intent, async move |_, call| {
+        let trace_id = context.trace_id();
+        let performed = self.service.perform(context, intent, async move |_, context| {
             let unknown = || Error::new(Code::NotFound, format!("There is no resource {quoted}."));
             let (resource, given) = found.ok_or_else(unknown)?;
-            Ok((resource, gateway.page(resource, &call, &given).await?))
+            Ok((resource, gateway.page(resource, &context, &given).await?))
         });
         let (resource, page) = performed.await.map_err(|error| refusal(&error, uri, &trace_id))?;
         let contents =
@@ -54,14 +53,19 @@ impl Gateway {
             .with_cache_scope(CacheScope::Private))
     }
 
-    async fn page(&self, resource: &Resource, call: &Call, given: &Given) -> Result<Page> {
-        call.caller.require_any(resource.scopes)?;
+    async fn page(
+        &self,
+        resource: &Resource,
+        context: &RequestContext,
+        given: &Given,
+    ) -> Result<Page> {
+        context.caller.require_any(resource.scopes)?;
         resource
             .parameters
             .iter()
-            .try_for_each(|parameter| given.check(parameter, &self.service, call))?;
-        let mut page = call.unless_cancelled((resource.read)(self, call, given)).await?;
-        if !self.service.record(call, page.account.clone()).await {
+            .try_for_each(|parameter| given.check(parameter, &self.service, context))?;
+        let mut page = context.unless_cancelled((resource.read)(self, context, given)).await?;
+        if !self.service.record(context, page.audit_entry.clone()).await {
             page.warnings.push(UNSTORED.into());
         }
         Ok(page)
