@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["mcp", "web"],
     &["service", "auth"],
     &["storelink", "ledger", "assortment"],
-    &["sheet"],
+    &["sheet", "wording"],
     &["domain"],
 ];
 

@@ -12,3 +12,4 @@ pub mod service;
 pub mod sheet;
 pub mod storelink;
 pub mod web;
+pub mod wording;
