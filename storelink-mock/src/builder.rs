@@ -6,8 +6,11 @@ use std::{
     time::Duration,
 };
 
+use jiff::Timestamp;
+
 use crate::{
     Control, Dialect, HistoryLimit,
+    clock::Clock,
     http::Server,
     settings::{Settings, millis},
     state::Start,
@@ -35,6 +38,7 @@ impl MockStoreLink {
         Builder {
             address: (Ipv4Addr::LOCALHOST, 0).into(),
             seed: DEFAULT_SEED,
+            clock: Clock::default(),
             settings: Settings::default(),
             keys_file: None,
             sales_file: None,
@@ -78,6 +82,7 @@ impl std::fmt::Debug for MockStoreLink {
 pub struct Builder {
     address: SocketAddr,
     seed: u64,
+    clock: Clock,
     settings: Settings,
     keys_file: Option<PathBuf>,
     sales_file: Option<PathBuf>,
@@ -93,6 +98,12 @@ impl Builder {
     /// Decides the keys, stock, sales and which requests a probable fault hits.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Reads the time from `now` instead of the system's clock, so that a test can move it.
+    /// Latency and other delays still pass in real time. `now` must not call the mock.
+    pub fn clock(self, now: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self { clock: Clock::new(now), ..self }
     }
 
     /// Writes the keys here at start, on each rotation and on a reset.
@@ -159,12 +170,17 @@ impl Builder {
         let sales_shift_weeks = self
             .sales_file
             .map(|path| {
-                replay::load(&mut world, &path, self.sales_timezone.as_deref())
+                replay::load(&mut world, &path, self.sales_timezone.as_deref(), self.clock.now())
                     .map_err(|error| io::Error::other(format!("{}: {error:#}", path.display())))
             })
             .transpose()?;
-        let start =
-            Start { settings: self.settings, world, keys_file: self.keys_file, sales_shift_weeks };
+        let start = Start {
+            clock: self.clock,
+            settings: self.settings,
+            world,
+            keys_file: self.keys_file,
+            sales_shift_weeks,
+        };
         let (server, control) = Server::start(self.address, start).await?;
         control.write_own_keys_file()?;
         Ok(MockStoreLink { server, control })

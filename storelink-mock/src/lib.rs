@@ -2,6 +2,7 @@
 
 mod builder;
 pub mod cli;
+mod clock;
 mod control;
 mod dialect;
 mod http;

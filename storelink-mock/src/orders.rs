@@ -12,7 +12,7 @@ pub struct Order {
     pub store_id: String,
     /// The product.
     pub sku: String,
-    /// Whole units.
+    /// Whole units: as ordered, unless a test has cut or raised the order.
     pub quantity: u64,
     /// The request's `Idempotency-Key` header.
     pub idempotency_key: Option<String>,
@@ -39,8 +39,8 @@ pub(crate) struct Booked {
 }
 
 impl Booked {
-    pub fn current(&self) -> Order {
-        let elapsed = Timestamp::now().duration_since(self.order.created_at);
+    pub fn current(&self, now: Timestamp) -> Order {
+        let elapsed = now.duration_since(self.order.created_at);
         let by_the_clock = match elapsed.as_secs_f64() / self.lead_time.as_secs_f64() {
             ..0.05 => "submitted",
             ..0.5 => "confirmed",
@@ -63,8 +63,7 @@ pub(crate) struct Orders {
 }
 
 impl Orders {
-    pub fn place(&mut self, new: NewOrder) -> Order {
-        let created_at = Timestamp::now();
+    pub fn place(&mut self, new: NewOrder, created_at: Timestamp) -> Order {
         let due = created_at.checked_add(new.lead_time).ok();
         let order = Order {
             order_id: format!("R-{}", FIRST_NUMBER + self.booked.len()),
@@ -87,9 +86,9 @@ impl Orders {
         order
     }
 
-    pub fn with_key(&self, store_id: &str, key: &str) -> Option<Order> {
+    pub fn with_key(&self, store_id: &str, key: &str, now: Timestamp) -> Option<Order> {
         let place = self.by_key.get(&(store_id.to_owned(), key.to_owned()))?;
-        self.booked.get(*place).map(Booked::current)
+        self.booked.get(*place).map(|booked| booked.current(now))
     }
 
     pub fn find(&mut self, order_id: &str) -> Option<&mut Booked> {
@@ -99,7 +98,7 @@ impl Orders {
             .filter(|booked| booked.order.order_id == order_id)
     }
 
-    pub fn all(&self) -> Vec<Order> {
-        self.booked.iter().map(Booked::current).collect()
+    pub fn all(&self, now: Timestamp) -> Vec<Order> {
+        self.booked.iter().map(|booked| booked.current(now)).collect()
     }
 }

@@ -3,11 +3,13 @@ use std::path::PathBuf;
 use tokio::task::JoinSet;
 
 use crate::{
-    Rotation, Stub, journal::Journal, keys::Keys, orders::Orders, settings::Settings, world::World,
+    Rotation, Stub, clock::Clock, journal::Journal, keys::Keys, orders::Orders, settings::Settings,
+    world::World,
 };
 
 /// How the mock was started, which is what a reset returns to.
 pub(crate) struct Start {
+    pub clock: Clock,
     pub settings: Settings,
     pub world: World,
     pub keys_file: Option<PathBuf>,

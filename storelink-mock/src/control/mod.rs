@@ -7,6 +7,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use jiff::Timestamp;
 use tokio::runtime::Handle;
 
 use crate::state::{Start, State};
@@ -28,6 +29,11 @@ impl Control {
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The time by the mock's clock.
+    pub(crate) fn now(&self) -> Timestamp {
+        self.0.start.clock.now()
     }
 
     /// Returns to the state at start: keys, data, settings, and no stubs, orders or journal.

@@ -87,12 +87,18 @@ impl Control {
 impl Control {
     /// The orders that exist, oldest first.
     pub fn orders(&self) -> Vec<Order> {
-        self.state().orders.all()
+        self.state().orders.all(self.now())
     }
 
     /// Holds an order at this status, which may be any text. Fails if there is no such order.
     pub fn set_order_status(&self, order_id: &str, status: &str) -> anyhow::Result<()> {
         self.change_order(order_id, |booked| booked.pinned_status = Some(status.to_owned()))
+    }
+
+    /// Cuts or raises an order to this many units, as StoreLink may after accepting it. The status
+    /// is not affected. Fails if there is no such order.
+    pub fn set_order_quantity(&self, order_id: &str, quantity: u64) -> anyhow::Result<()> {
+        self.change_order(order_id, |booked| booked.order.quantity = quantity)
     }
 
     /// Reports this date or timestamp as the order's expected delivery; `""` leaves the field out.

@@ -125,6 +125,7 @@ async fn count(mock: Mock, Json(Count { wanted, expect }): Json<Count>) -> Answe
 #[serde(deny_unknown_fields)]
 struct OrderChange {
     status: Option<String>,
+    quantity: Option<u64>,
     expected_delivery: Option<String>,
 }
 
@@ -135,6 +136,9 @@ async fn change_order(
 ) -> Answer {
     if let Some(status) = change.status {
         mock.set_order_status(&id, &status).map_err(Refusal::not_found)?;
+    }
+    if let Some(quantity) = change.quantity {
+        mock.set_order_quantity(&id, quantity).map_err(Refusal::not_found)?;
     }
     if let Some(when) = change.expected_delivery {
         mock.set_expected_delivery(&id, when).map_err(Refusal::not_found)?;

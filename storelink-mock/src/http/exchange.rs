@@ -49,7 +49,7 @@ pub(super) async fn serve(
     parts: Parts,
     body: Bytes,
 ) -> Response {
-    let request = describe(&parts, &body);
+    let request = describe(&parts, &body, storelink.control.now());
     let serial = storelink.serial.fetch_add(1, Relaxed);
     let in_flight = storelink.in_flight.fetch_add(1, Relaxed) + 1;
     let _in_flight = InFlight(&storelink.in_flight);
@@ -83,7 +83,7 @@ pub(super) async fn serve(
     if is_write { tokio::spawn(work).await.unwrap_or_else(|_| hang_up()) } else { work.await }
 }
 
-fn describe(parts: &Parts, body: &[u8]) -> Request {
+fn describe(parts: &Parts, body: &[u8], arrived_at: Timestamp) -> Request {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let path = parts.uri.path();
     let store_id = path.strip_prefix("/v1/stores/").and_then(|rest| rest.split('/').next());
@@ -100,7 +100,7 @@ fn describe(parts: &Parts, body: &[u8]) -> Request {
         key: parts.headers.get(KEY_HEADER).map(|key| text(key.as_bytes())),
         store_id: store_id.map(|id| routes::decode(id).into_owned()),
         status: None,
-        arrived_at: Timestamp::now(),
+        arrived_at,
     }
 }
 
@@ -117,7 +117,7 @@ fn check_key(keys: &Keys, request: &Request) -> Result<(), Refusal> {
 }
 
 async fn reply(control: &Control, request: &Request, stub: Stub) -> Response {
-    let process = || routes::answer(&mut control.state(), request).into_response();
+    let process = || routes::answer(&mut control.state(), request, control.now()).into_response();
     let accepted = stub.accept.then(process);
     pause(stub.delay_ms).await;
     if stub.drop {

@@ -6,12 +6,19 @@ mod routes;
 
 use std::{io, net::SocketAddr, thread::JoinHandle, time::Duration};
 
-use axum::Router;
+use axum::{
+    Router,
+    extract::State,
+    http::{HeaderValue, header::DATE},
+    middleware::map_response_with_state,
+    response::Response,
+};
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
 };
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use jiff::fmt::rfc2822::DateTimePrinter;
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::oneshot,
@@ -81,7 +88,8 @@ async fn accept(listener: TcpListener, control: Control) {
     let router = Router::new()
         .fallback(exchange::serve)
         .with_state(storelink)
-        .nest("/__admin", admin::router(control));
+        .nest("/__admin", admin::router(control.clone()))
+        .layer(map_response_with_state(control, add_date));
     loop {
         match listener.accept().await {
             Ok((stream, _)) => drop(tokio::spawn(converse(stream, router.clone()))),
@@ -89,6 +97,16 @@ async fn accept(listener: TcpListener, control: Control) {
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
     }
+}
+
+/// Without this, hyper would write the system's time. A `Date` that a stub has set stays.
+async fn add_date(State(control): State<Control>, mut response: Response) -> Response {
+    if let Ok(date) = DateTimePrinter::new().timestamp_to_rfc9110_string(&control.now())
+        && let Ok(date) = HeaderValue::try_from(date)
+    {
+        response.headers_mut().entry(DATE).or_insert(date);
+    }
+    response
 }
 
 async fn converse(stream: TcpStream, router: Router) {

@@ -47,7 +47,7 @@ pub(super) fn decode(segment: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(segment).decode_utf8_lossy()
 }
 
-pub(super) fn answer(state: &mut State, request: &Request) -> Answer {
+pub(super) fn answer(state: &mut State, request: &Request, now: Timestamp) -> Answer {
     let dialect = state.settings.dialect;
     let record = |shape, record: Option<Value>, missing| match record {
         Some(record) => Ok(Json(dialect.render(shape, record)).into_response()),
@@ -63,16 +63,15 @@ pub(super) fn answer(state: &mut State, request: &Request) -> Answer {
         ("GET", ["v1", "stores", id, "inventory"]) => {
             let sku = parameter(request, "sku")?;
             let stock = state.world.on_hand(id, sku).map(|(on_hand, as_of)| {
-                let as_of = as_of
-                    .map_or_else(|| format!("{:.0}", Timestamp::now()), |as_of| as_of.to_string());
+                let as_of = as_of.map_or_else(|| format!("{now:.0}"), |as_of| as_of.to_string());
                 json!({"store_id": id, "sku": sku, "on_hand": on_hand, "as_of": as_of})
             });
             record(dialect::INVENTORY, stock, NOT_CARRIED)
         }
-        ("GET", ["v1", "stores", id, "pos"]) => pos(state, id, request),
-        ("POST", ["v1", "stores", id, "replenishment"]) => place_order(state, id, request),
+        ("GET", ["v1", "stores", id, "pos"]) => pos(state, id, request, now),
+        ("POST", ["v1", "stores", id, "replenishment"]) => place_order(state, id, request, now),
         ("GET", ["v1", "stores", id, "replenishment", order_id]) => {
-            let order = state.orders.find(order_id).map(|booked| booked.current());
+            let order = state.orders.find(order_id).map(|booked| booked.current(now));
             record(
                 dialect::ORDER,
                 order.filter(|order| order.store_id == *id).map(order_body),
@@ -120,12 +119,11 @@ fn stores(state: &State, request: &Request) -> Answer {
     Ok(Json(dialect.render(dialect::STORES, body)).into_response())
 }
 
-fn pos(state: &State, store_id: &str, request: &Request) -> Answer {
+fn pos(state: &State, store_id: &str, request: &Request, now: Timestamp) -> Answer {
     let sku = parameter(request, "sku")?;
     let mut since: Timestamp = parameter(request, "since")?
         .parse()
         .map_err(|_| Refusal::bad_request("since is not an RFC 3339 timestamp"))?;
-    let now = Timestamp::now();
     let days_ago = |days| {
         now.checked_sub(SignedDuration::from_hours(24 * i64::from(days))).unwrap_or(Timestamp::MIN)
     };
@@ -174,14 +172,15 @@ fn pos_body(dialect: Dialect, sales: &[Sale], next_cursor: Option<String>) -> St
     }
 }
 
-fn place_order(state: &mut State, store_id: &str, request: &Request) -> Answer {
+fn place_order(state: &mut State, store_id: &str, request: &Request, now: Timestamp) -> Answer {
     let dialect = state.settings.dialect;
     let reply = |status, order| {
         Ok((status, Json(dialect.render(dialect::ORDER, order_body(order)))).into_response())
     };
     let idempotency_key = request.headers.get("idempotency-key");
     if state.settings.honour_idempotency_key
-        && let Some(order) = idempotency_key.and_then(|key| state.orders.with_key(store_id, key))
+        && let Some(order) =
+            idempotency_key.and_then(|key| state.orders.with_key(store_id, key, now))
     {
         return reply(StatusCode::OK, order);
     }
@@ -211,7 +210,7 @@ fn place_order(state: &mut State, store_id: &str, request: &Request) -> Answer {
     );
     let new =
         NewOrder { store_id, sku, quantity, idempotency_key: idempotency_key.cloned(), lead_time };
-    reply(StatusCode::CREATED, state.orders.place(new))
+    reply(StatusCode::CREATED, state.orders.place(new, now))
 }
 
 fn order_body(order: Order) -> Value {

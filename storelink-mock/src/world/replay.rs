@@ -17,7 +17,12 @@ const TITLE_ROWS: usize = 20;
 type Sales = BTreeMap<(String, String), Vec<(Timestamp, f64)>>;
 
 /// Adds the file's positions to the world, and returns the shift in weeks.
-pub fn load(world: &mut World, path: &Path, zone_name: Option<&str>) -> Result<i64> {
+pub fn load(
+    world: &mut World,
+    path: &Path,
+    zone_name: Option<&str>,
+    now: Timestamp,
+) -> Result<i64> {
     let zone = zone_name.map(TimeZone::get).transpose()?;
     let mut text = String::new();
     encoding_rs_io::DecodeReaderBytes::new(File::open(path)?)
@@ -28,7 +33,7 @@ pub fn load(world: &mut World, path: &Path, zone_name: Option<&str>) -> Result<i
     let seconds = || sales.values().flatten().map(|(at, _)| at.as_second());
     let (first, last) =
         seconds().min().zip(seconds().max()).context("there are no sales below the header")?;
-    let weeks = shift_weeks(first, last, Timestamp::now().as_second());
+    let weeks = shift_weeks(first, last, now.as_second());
     let shift = SignedDuration::from_secs(weeks * WEEK);
     let days = ((last - first) / DAY + 1) as f64;
 

@@ -27,6 +27,10 @@ async fn a_fault_can_be_set_and_its_effects_read() {
     assert!(rig.order().send().await.is_err());
     rig.ask(Method::PATCH, "/orders/R-1042", json!({"status": "shipped"})).await;
     assert_eq!(rig.ask(Method::GET, "/orders", Value::Null).await[0]["status"], "shipped");
+    rig.ask(Method::PATCH, "/orders/R-1042", json!({"quantity": 5})).await;
+    assert_eq!(rig.ask(Method::GET, "/orders", Value::Null).await[0]["quantity"], 5);
+    assert_eq!(rig.admin(Method::PATCH, "/orders/R-1042", json!({"quantity": -1})).await.0, 422);
+    assert_eq!(rig.admin(Method::PATCH, "/orders/R-9", json!({"quantity": 5})).await.0, 404);
     assert_eq!(rig.ask(Method::GET, "/journal", Value::Null).await[0]["store_id"], "47");
     assert_eq!(rig.ask(Method::GET, "/totals", Value::Null).await["requests"], 1);
     assert_eq!(

@@ -4,6 +4,7 @@
 mod admin;
 mod binary;
 mod chain;
+mod clock;
 mod faults;
 mod keys;
 mod orders;

@@ -59,3 +59,15 @@ async fn a_bad_order_is_refused_and_creates_nothing() {
     }
     assert_eq!(rig.mock.orders(), []);
 }
+
+#[tokio::test]
+async fn an_order_can_be_cut_or_raised() {
+    let rig = Rig::start().await;
+    rig.order().send().await.unwrap();
+    for quantity in [3, 20, 0] {
+        rig.mock.set_order_quantity("R-1042", quantity).unwrap();
+        assert_eq!(rig.json(FIRST).await["quantity"], quantity);
+        assert_eq!(rig.mock.orders()[0].quantity, quantity);
+    }
+    assert!(rig.mock.set_order_quantity("R-9", 1).is_err());
+}
