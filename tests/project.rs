@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["mcp", "web"],
     &["service", "auth"],
     &["storelink", "ledger", "assortment"],
-    &["sheet", "wording"],
+    &["sheet", "wording", "clock"],
     &["domain"],
 ];
 
@@ -94,7 +94,10 @@ fn every_link_in_the_manual_leads_somewhere() {
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             assert!(target.exists(), "{page:?} links to {link}");
             let slug = |heading: &str| {
-                heading.to_lowercase().replace(['`', ',', '\'', ':'], "").replace(' ', "-")
+                heading
+                    .to_lowercase()
+                    .replace(['`', ',', '\'', ':', '[', ']', '.'], "")
+                    .replace(' ', "-")
             };
             let target = fs::read_to_string(target).unwrap_or_default();
             let mut headings = target

@@ -37,7 +37,8 @@ impl App {
 
     /// Against a mock StoreLink in this process, with a temporary ledger unless one is set.
     pub async fn with_mock(mut config: Config) -> anyhow::Result<Self> {
-        let mock = MockStoreLink::start().await?;
+        let clock = config.clock.clone();
+        let mock = MockStoreLink::builder().clock(move || clock.now()).start().await?;
         let folder = tempfile::tempdir()?;
         let keys_file = folder.path().join("keys.json");
         mock.write_keys_file(&keys_file)?;
@@ -144,7 +145,7 @@ pub fn ledger(config: &Config) -> anyhow::Result<Ledger> {
     let location = config.database.clone().or_else(default);
     let location =
         location.context("this user has no data folder, so set STORELINK_DATABASE_URL")?;
-    let opened = Ledger::open(location.clone());
+    let opened = Ledger::open(location.clone(), config.clock.clone());
     opened.map_err(|error| {
         anyhow::anyhow!("cannot open {location:?}: {}", error.for_engineer().root.message)
     })
@@ -157,6 +158,8 @@ fn client_settings(config: &Config, url: url::Url) -> ClientSettings {
         timeout: config.timeout,
         max_concurrency: config.max_concurrency,
         fields: config.fields.clone(),
+        statuses: config.statuses.clone(),
+        clock: config.clock.clone(),
         zone: config.settings.zone.clone(),
     }
 }

@@ -4,6 +4,7 @@ pub mod app;
 pub mod assortment;
 pub mod auth;
 pub mod cli;
+pub mod clock;
 pub mod config;
 pub mod domain;
 pub mod ledger;

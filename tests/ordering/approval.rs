@@ -36,27 +36,25 @@ async fn an_approval_and_a_decline_that_race_have_one_winner(world: World) {
 
 async fn a_decline_answers_repeats_for_twelve_hours(world: World) {
     let gateway = world.gateway().await;
-    let ledger = Ledger::of(&world);
     let held = held_order(&gateway).await;
-    ledger.age(20 * HOUR).await;
+    world.pass_minutes(20 * HOUR);
     buyer(&world, &["decline", reference(&held), "--note", "the promotion is off"]).await.ok();
     assert_says(buyer(&world, &["approve", reference(&held)]).await.err(), "declined");
-    ledger.age(12 * HOUR - 10).await;
+    world.pass_minutes(12 * HOUR - 10);
     let again = gateway.order_butter("47", 600).await;
     assert_repeats(&again, &held, "declined");
     assert_says(&again.ok()["message"], "the promotion is off");
-    ledger.age(10).await;
+    world.pass_minutes(10);
     held_order(&gateway).await;
     assert_eq!(posts(&world), 0);
 }
 
 async fn a_held_order_expires_after_a_day(world: World) {
     let gateway = world.gateway().await;
-    let ledger = Ledger::of(&world);
     let held = held_order(&gateway).await;
-    ledger.age(24 * HOUR - 10).await;
+    world.pass_minutes(24 * HOUR - 10);
     assert_repeats(&gateway.order_butter("47", 600).await, &held, "pending_approval");
-    ledger.age(10).await;
+    world.pass_minutes(10);
     assert_eq!(
         each(&status(&gateway, &held).await["history"], "status"),
         json!(["pending_approval", "expired"])

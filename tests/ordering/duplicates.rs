@@ -38,7 +38,7 @@ async fn a_lost_reply_stays_unconfirmed_across_a_restart_at_any_age(world: World
     assert_says(&first["next_actions"], "Do not retry");
     let gateway = world.gateway().await;
     assert_repeats(&gateway.order_butter("47", 8).await, &first, "unconfirmed");
-    Ledger::of(&world).age(90 * 24 * HOUR).await;
+    world.pass_minutes(90 * 24 * HOUR);
     assert_repeats(&gateway.order_butter("47", 8).await, &first, "unconfirmed");
     assert_new(&gateway.order_butter("47", 9).await, "pending_approval");
     assert_eq!((on_order(&gateway).await, posts(&world)), (json!(8), 1));
@@ -60,13 +60,12 @@ async fn of_racing_quantities_one_is_sent_and_the_rest_are_held(mut world: World
 
 async fn an_accepted_order_answers_repeats_for_twelve_hours_even_once_delivered(world: World) {
     let gateway = world.gateway().await;
-    let ledger = Ledger::of(&world);
     let first = gateway.order_butter("47", 8).await.ok();
     world.mock.set_order_status("R-1042", "delivered").unwrap();
     status(&gateway, &first).await;
-    ledger.age(12 * HOUR - 10).await;
+    world.pass_minutes(12 * HOUR - 10);
     assert_repeats(&gateway.order_butter("47", 8).await, &first, "delivered");
-    ledger.age(10).await;
+    world.pass_minutes(10);
     assert_new(&gateway.order_butter("47", 8).await, "submitted");
     assert_eq!(posts(&world), 2);
 }

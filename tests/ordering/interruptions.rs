@@ -89,7 +89,7 @@ async fn after_kill_9_the_order_is_unconfirmed_and_is_not_sent_again(mut world: 
     doomed.stdio().kill().await;
     assert_eq!(ledger.texts("SELECT outcome FROM steps").await, ["unconfirmed"]);
 
-    ledger.age(5).await;
+    world.pass_minutes(5);
     let order = json!({"reference": references(&world)[0]});
     let gateway = world.gateway().await;
     assert_repeats(&gateway.order_butter("47", 8).await, &order, "unconfirmed");
@@ -123,10 +123,9 @@ async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World)
 async fn order_resolved_too_soon(mut world: World, the_reply: fn(&Relay)) -> Value {
     let relay = Relay::holding_orders(&mut world, 1).await;
     let gateway = world.gateway().await;
-    let ledger = Ledger::of(&world);
     let (answer, ()) = tokio::join!(gateway.order_butter("47", 8), async {
         placed(&world).await;
-        ledger.age(5).await;
+        world.pass_minutes(5);
         buyer(&world, &["resolve", &references(&world)[0], "--not-placed"]).await.ok();
         the_reply(&relay);
     });

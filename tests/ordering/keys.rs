@@ -28,7 +28,8 @@ async fn a_key_with_other_arguments_is_a_conflict(world: World) {
 async fn a_key_gives_its_order_long_after_it_stopped_being_live(world: World) {
     let order = keyed(butter(47, 8), "monday");
     let first = world.gateway().await.call(CREATE, order.clone()).await.ok();
-    Ledger::of(&world).age(48 * HOUR).await;
+    world.mock.set_order_status("R-1042", "submitted").unwrap();
+    world.pass_minutes(48 * HOUR);
     assert_repeats(&world.gateway().await.call(CREATE, order).await, &first, "submitted");
 }
 
@@ -47,7 +48,8 @@ async fn a_preview_binds_no_key_and_a_duplicate_answer_does(world: World) {
     let order = keyed(butter(47, 8), "monday");
     assert_repeats(&gateway.call(CREATE, order.clone()).await, &first, "submitted");
     gateway.call(CREATE, keyed(butter(47, 9), "monday")).await.err("conflict");
-    Ledger::of(&world).age(13 * HOUR).await;
+    world.mock.set_order_status("R-1042", "submitted").unwrap();
+    world.pass_minutes(13 * HOUR);
     assert_repeats(&gateway.call(CREATE, order).await, &first, "submitted");
 }
 
@@ -60,7 +62,7 @@ async fn a_failed_or_expired_order_releases_its_key(world: World) {
     }
     assert_new(&order(600).await, "pending_approval");
     order(8).await.err("conflict");
-    Ledger::of(&world).age(24 * HOUR).await;
+    world.pass_minutes(24 * HOUR);
     assert_new(&order(8).await, "submitted");
     order(7).await.err("conflict");
     assert_eq!(posts(&world), 3);
@@ -79,7 +81,7 @@ async fn a_plans_key_covers_each_line(world: World) {
     world.mock.stub(Stub::on(Match::place_order().store("2")).status(422).times(1));
     let first = gateway.call(PLAN, keyed(plan([1, 2, 3]), "monday")).await.ok();
     assert_eq!(each(&first["orders"], "status"), json!(["submitted", "failed", "submitted"]));
-    Ledger::of(&world).age(13 * HOUR).await;
+    world.pass_minutes(13 * HOUR);
     let reordered = gateway.call(PLAN, keyed(plan([2, 3, 1]), "monday")).await.ok();
     assert_eq!(each(&reordered["orders"], "duplicate"), json!([false, true, true]));
     gateway.call(PLAN, keyed(plan([1, 2, 3, 4]), "monday")).await.err("conflict");

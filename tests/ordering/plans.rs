@@ -57,7 +57,7 @@ async fn a_plan_repeated_after_a_crash_sends_only_what_was_never_sent(mut world:
             .await;
         doomed.stdio().kill().await;
     });
-    Ledger::of(&world).age(5).await;
+    world.pass_minutes(5);
     let again = world.gateway().await.call(PLAN, plan(1..=20)).await.ok();
     assert_eq!(
         again["summary"],

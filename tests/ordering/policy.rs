@@ -62,7 +62,7 @@ async fn the_daily_limit_holds_under_a_race_and_is_per_caller_and_day(mut world:
 
     let other = world.set("STORELINK_CALLER", "night-agent").gateway().await;
     assert_new(&other.order_butter("21", 8).await, "submitted");
-    Ledger::of(&world).age(24 * HOUR).await;
+    world.pass_minutes(24 * HOUR);
     assert_new(&gateway.order_butter("22", 8).await, "submitted");
 }
 

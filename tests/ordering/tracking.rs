@@ -31,9 +31,9 @@ async fn a_stock_check_asks_about_an_order_every_fifteen_minutes(world: World) {
     for (store_order, ending) in [("R-1042", "cancelled"), ("R-1043", "delivered")] {
         gateway.order_butter("47", 8).await.ok();
         world.mock.set_order_status(store_order, ending).unwrap();
-        ledger.age(12).await;
+        world.pass_minutes(12);
         assert_eq!(on_order(&gateway).await, 8);
-        ledger.age(3).await;
+        world.pass_minutes(3);
         assert_eq!(on_order(&gateway).await, 0);
     }
     world.mock.assert_count(Match::order_status(), 2);
@@ -43,9 +43,8 @@ async fn a_stock_check_asks_about_an_order_every_fifteen_minutes(world: World) {
 async fn a_long_overdue_order_stops_counting(world: World) {
     let gateway = world.gateway().await;
     gateway.order_butter("47", 8).await.ok();
-    let due = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(8 * 24);
-    world.mock.set_expected_delivery("R-1042", due).unwrap();
-    Ledger::of(&world).age(10 * 24 * HOUR).await;
+    world.mock.set_order_status("R-1042", "shipped").unwrap();
+    world.pass_minutes(10 * 24 * HOUR);
     let stock = gateway.check_butter("47").await.ok();
     assert_eq!(stock["on_order"], 0);
     assert_says(&stock["warnings"], "over a week late");

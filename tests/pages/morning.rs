@@ -6,26 +6,20 @@ use super::{
     buyer::{Buyer, assert_says, text},
     hold_butter,
 };
-use crate::support::{Ledger, World};
-
-/// Moves everything in the ledger into the past.
-async fn let_hours_pass(world: &World, hours: i64) {
-    let ledger = Ledger::of(world);
-    ledger.age(hours * 60).await;
-    ledger.rows(&format!("UPDATE steps SET at = at - {}", hours * 3_600_000)).await;
-}
+use crate::support::World;
 
 #[tokio::test]
 async fn the_digest_has_what_needs_me_then_what_was_ordered_then_what_failed_since_yesterday() {
     let mut world = World::new().await;
-    // A zone in which it is about noon, so that no midnight falls within the test.
-    let hours_west = (Timestamp::now().as_second() / 3600) % 24 - 12;
+    // A zone in which it is about six in the morning, so that no midnight falls within the test.
+    let hours_west = (Timestamp::now().as_second() / 3600) % 24 - 6;
+    let hours_west = if hours_west > 12 { hours_west - 24 } else { hours_west };
     world.set("STORELINK_TIMEZONE", format!("Etc/GMT{hours_west:+}"));
     let gateway = world.gateway().await;
     gateway.order_butter("47", 8).await.ok();
     gateway.check_butter("999").await.err("store_not_available");
     hold_butter(&gateway, "5", "nobody came").await;
-    let_hours_pass(&world, 30).await;
+    world.pass_minutes(30 * 60);
     hold_butter(&gateway, "102", "a promotion").await;
 
     let buyer = Buyer::new(&world).await;
@@ -43,7 +37,8 @@ async fn the_digest_has_what_needs_me_then_what_was_ordered_then_what_failed_sin
     assert!(places.is_sorted(), "{page}");
     assert!(world.run(&["audit"]).await.ok().contains("(store 5) expired"));
 
-    let_hours_pass(&world, 48).await;
+    world.pass_minutes(48 * 60);
+    let buyer = Buyer::new(&world).await;
     assert_says(&buyer.page("/").await, &["Nothing was ordered in this period"]);
     assert_says(&buyer.page("/?days=3").await, &["R-1042", "for store 999"]);
 }

@@ -4,9 +4,6 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor, Row, any::AnyRow}
 
 use super::World;
 
-const TIMES: [&str; 6] =
-    ["created_at", "changed_at", "sent_at", "send_deadline", "accepted_at", "checked_at"];
-
 pub struct Ledger(String);
 
 impl Ledger {
@@ -37,11 +34,5 @@ impl Ledger {
     /// Oldest first.
     pub async fn statuses(&self) -> Vec<String> {
         self.texts("SELECT status FROM orders ORDER BY number").await
-    }
-
-    /// Moves every order into the past.
-    pub async fn age(&self, minutes: i64) {
-        let moved = TIMES.map(|time| format!("{time} = {time} - {}", minutes * 60_000));
-        self.rows(&format!("UPDATE orders SET {}", moved.join(", "))).await;
     }
 }

@@ -1,6 +1,7 @@
 //! What every test starts from: its own mock, keys, database and real gateway processes.
 
 mod answer;
+mod clock;
 mod gateway;
 mod http;
 mod ledger;

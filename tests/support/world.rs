@@ -1,3 +1,4 @@
+use jiff::{SignedDuration, Timestamp};
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use serde_json::Value;
@@ -5,7 +6,7 @@ use storelink_mock::MockStoreLink;
 use tempfile::TempDir;
 use tokio::{process::Command, sync::OnceCell};
 
-use super::{Gateway, Http, Stdio, postgres};
+use super::{Gateway, Http, Stdio, clock::Clock, postgres};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Database {
@@ -25,6 +26,7 @@ pub struct World {
     pub env: BTreeMap<String, String>,
     pub transport: Transport,
     agent_token: OnceCell<String>,
+    clock: Clock,
     folder: TempDir,
 }
 
@@ -58,15 +60,20 @@ impl World {
     }
 
     pub async fn on(database: Database) -> Self {
-        Self::with(MockStoreLink::start().await.unwrap(), database).await
+        let clock = Clock::default();
+        let shared = clock.clone();
+        let mock = MockStoreLink::builder().clock(move || shared.now()).start().await.unwrap();
+        Self { clock, ..Self::with(mock, database).await }
     }
 
+    /// This mock keeps a clock of its own.
     pub async fn with(mock: MockStoreLink, database: Database) -> Self {
         let mut world = Self {
             mock,
             env: BTreeMap::new(),
             transport: Transport::Stdio,
             agent_token: OnceCell::new(),
+            clock: Clock::default(),
             folder: tempfile::tempdir().unwrap(),
         };
         world.mock.write_keys_file(world.keys_file()).unwrap();
@@ -94,6 +101,15 @@ impl World {
         let mut args = vec!["token", "create", name, "--scopes", scopes];
         args.extend(stores.into_iter().flat_map(|stores| ["--stores", stores]));
         self.run(&args).await.ok().trim_end().into()
+    }
+
+    /// Moves the clock of the mock and of every gateway, running or not.
+    pub fn pass_minutes(&self, minutes: i64) {
+        self.clock.advance(SignedDuration::from_mins(minutes), self.path("clock"));
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -133,6 +149,7 @@ impl World {
             .env_clear()
             .envs(kept)
             .env("HOME", self.folder.path())
+            .env("TEST_CLOCK_FILE", self.path("clock"))
             .envs(&self.env)
             .kill_on_drop(true);
         command

@@ -60,7 +60,14 @@ async fn every_tool_says_when_to_use_it_and_whether_it_writes() {
         assert_eq!(tool["inputSchema"]["additionalProperties"], false);
         let hints =
             fields(&tool["annotations"], &["readOnlyHint", "idempotentHint", "openWorldHint"]);
-        assert_eq!(hints, json!([readers.contains(&tool), true, false]), "{}", tool["name"]);
+        let orders = ["create_replenishment_order", "submit_replenishment_plan"].map(Value::from);
+        let repeats_for_good = !orders.contains(&tool["name"]);
+        assert_eq!(
+            hints,
+            json!([readers.contains(&tool), repeats_for_good, false]),
+            "{}",
+            tool["name"]
+        );
     }
 }
 

@@ -54,7 +54,12 @@ impl Authenticator {
         // A JWT has dots, and a static token has none.
         let known = match (tokens, oauth) {
             (_, Some(oauth)) if token.contains('.') => {
-                return oauth.caller(token).await.map(Arc::new);
+                let caller = oauth.caller(token).await?;
+                let is_taken = match tokens {
+                    Some(tokens) => tokens.has_name(caller.name()).await,
+                    None => false,
+                };
+                return Ok(Arc::new(caller.by_oauth(is_taken)));
             }
             (Some(tokens), _) => tokens.caller(token).await,
             (None, _) => None,

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::Context;
 use tokio::{
-    sync::{Mutex, RwLock},
+    sync::{Mutex, RwLock, RwLockReadGuard},
     task::spawn_blocking,
     time::{Instant, timeout},
 };
@@ -47,17 +47,32 @@ impl Tokens {
 
     pub(super) async fn caller(&self, token: &str) -> Option<Arc<Caller>> {
         let hash = token_file::hash(token);
-        if let Some(answer) = self.known.read().await.fresh_answer(&hash) {
-            return answer;
+        let good_for = |known: &Known| {
+            if known.callers.contains_key(&hash) { TRUSTED_FOR } else { UNKNOWN_FOR }
+        };
+        self.fresh(good_for).await.callers.get(&hash).cloned()
+    }
+
+    pub(super) async fn has_name(&self, name: &str) -> bool {
+        self.fresh(|_| TRUSTED_FOR).await.callers.values().any(|caller| caller.name() == name)
+    }
+
+    /// The tokens, read again first if they are older than `good_for` allows.
+    async fn fresh(&self, good_for: impl Fn(&Known) -> Duration) -> RwLockReadGuard<'_, Known> {
+        let if_fresh = async || {
+            Some(self.known.read().await).filter(|known| known.read_at.elapsed() < good_for(known))
+        };
+        if let Some(known) = if_fresh().await {
+            return known;
         }
         let _turn = self.reading.lock().await;
-        if let Some(answer) = self.known.read().await.fresh_answer(&hash) {
-            return answer;
+        if let Some(known) = if_fresh().await {
+            return known;
         }
         let read = self.read().await;
         let mut known = self.known.write().await;
         known.update(&self.path, read);
-        known.callers.get(&hash).cloned()
+        known.downgrade()
     }
 
     async fn read(&self) -> anyhow::Result<Option<Vec<Entry>>> {
@@ -68,12 +83,6 @@ impl Tokens {
 }
 
 impl Known {
-    fn fresh_answer(&self, hash: &Hash) -> Option<Option<Arc<Caller>>> {
-        let caller = self.callers.get(hash);
-        let good_for = if caller.is_some() { TRUSTED_FOR } else { UNKNOWN_FOR };
-        (self.read_at.elapsed() < good_for).then(|| caller.cloned())
-    }
-
     fn update(&mut self, path: &Path, read: anyhow::Result<Option<Vec<Entry>>>) {
         let problem = match &read {
             Ok(Some(_)) => None,

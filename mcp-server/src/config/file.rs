@@ -8,7 +8,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use super::Flags;
 use crate::{
     auth::OAuth,
-    domain::{forecast::Planning, order::Policy},
+    domain::{
+        forecast::Planning,
+        order::{Policy, StatusWords},
+    },
     storelink::Fields,
     web,
 };
@@ -30,6 +33,7 @@ pub struct StoreLinkTable {
     /// The only proxy that is ever used.
     pub proxy: Option<url::Url>,
     pub fields: Fields,
+    pub statuses: StatusWords,
 }
 
 #[derive(Deserialize)]

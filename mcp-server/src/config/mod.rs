@@ -4,6 +4,7 @@ mod file;
 mod flags;
 mod http;
 
+use crate::{clock::Clock, domain::order::StatusWords};
 use std::{net::SocketAddr, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -27,6 +28,8 @@ pub struct Config {
     pub url: Option<Url>,
     pub proxy: Option<Url>,
     pub fields: Fields,
+    pub statuses: StatusWords,
+    pub clock: Clock,
     pub timeout: Duration,
     pub max_concurrency: usize,
     pub keys_file: Option<PathBuf>,
@@ -99,6 +102,8 @@ impl Config {
             url: flags.url.as_deref().map(storelink_url).transpose()?,
             proxy: file.storelink.proxy,
             fields: file.storelink.fields,
+            statuses: file.storelink.statuses,
+            clock: Clock::system(),
             timeout: Duration::from_millis(timeout),
             max_concurrency: within(
                 "STORELINK_MAX_CONCURRENCY",

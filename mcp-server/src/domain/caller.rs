@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    actor::Actor,
     error::{Code, Error, Result},
     ids::StoreId,
     text::plain,
@@ -54,8 +55,18 @@ impl FromStr for Scope {
 /// Whoever may order or read stock may see the orders that result.
 pub const SEE_ORDERS: &[Scope] = &[Scope::StockRead, Scope::OrdersWrite];
 
+/// Who a caller is. An OAuth provider chooses its own names, and may choose one of ours.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Identity {
+    pub name: String,
+    pub by_oauth: bool,
+}
+
+/// An agent or a person, with what they may do.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {
+    identity: Identity,
+    /// As the audit trail and the daily limit know them.
     name: String,
     scopes: BTreeSet<Scope>,
     stores: Option<BTreeSet<StoreId>>,
@@ -69,7 +80,7 @@ impl Caller {
         stores: Option<BTreeSet<StoreId>>,
     ) -> Self {
         let scopes = scopes.into_iter().filter(|scope| *scope != Scope::OrdersApprove).collect();
-        Self { name: plain(name, 200), scopes, stores }
+        Self::new(name, scopes, stores)
     }
 
     /// Someone who signed in, or is at the command line. Whoever may read the trail or approve may see stock.
@@ -79,9 +90,34 @@ impl Caller {
         stores: Option<BTreeSet<StoreId>>,
     ) -> Self {
         let scopes = scopes.into_iter().flat_map(|scope| [scope, Scope::StockRead]).collect();
-        Self { name: plain(name, 200), scopes, stores }
+        Self::new(name, scopes, stores)
     }
 
+    fn new(name: &str, scopes: BTreeSet<Scope>, stores: Option<BTreeSet<StoreId>>) -> Self {
+        let name = plain(name, 200);
+        Self { identity: Identity { name: name.clone(), by_oauth: false }, name, scopes, stores }
+    }
+
+    /// The same caller, as an OAuth subject. If a static token has its name, it gets another.
+    pub fn by_oauth(mut self, name_is_taken: bool) -> Self {
+        self.identity.by_oauth = true;
+        if name_is_taken {
+            self.name += " (OAuth)";
+        }
+        self
+    }
+
+    /// What owns the caller's idempotency keys. Unlike [`Self::name`], it never changes.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// The caller, as the author of a change to an order.
+    pub fn actor(&self) -> Actor {
+        Actor::Caller(self.name.clone())
+    }
+
+    /// For the audit trail.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,5 +1,6 @@
 //! Stores, products and suppliers: what changes rarely.
 
+use super::error::Error;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,8 @@ pub struct Item {
     pub case_pack: Option<u32>,
     pub shelf_life_days: Option<u32>,
     pub unit: Option<String>,
+    /// Why each optional field that could not be read is missing.
+    pub unreadable: Vec<Error>,
 }
 
 #[derive(Debug, Clone)]
@@ -37,6 +40,8 @@ pub struct Supplier {
     pub name: String,
     pub lead_time_days: Option<f64>,
     pub min_order_quantity: Option<u32>,
+    /// Why each optional field that could not be read is missing.
+    pub unreadable: Vec<Error>,
 }
 
 /// One product at one store, with the names that a buyer knows them by.

@@ -1,5 +1,6 @@
 //! The rules of the job. No I/O here, and the time is always a parameter.
 
+pub mod actor;
 pub mod caller;
 pub mod catalog;
 mod code;

@@ -18,8 +18,8 @@ use crate::domain::{
 
 const SELECT: &str = "SELECT c.number, c.store_id, c.sku, c.store_name, c.product_name, c.supplier_id, \
     c.supplier_name, c.document_number, c.discrepancy, c.raised_at, c.closed_by, c.closed_at, c.note, \
-    CAST(o.quantity AS TEXT) AS ordered, o.received FROM claims c LEFT JOIN orders o ON o.reference = c.reference \
-    WHERE 1 = 1";
+    COALESCE(c.ordered, CAST(o.quantity AS TEXT)) AS ordered, o.received FROM claims c \
+    LEFT JOIN orders o ON o.reference = c.reference WHERE 1 = 1";
 
 impl Ledger {
     /// Oldest first. `stores` of `None` means every store.
@@ -54,10 +54,12 @@ impl Transaction {
         self.rows(sql).await?.iter().map(claim).collect()
     }
 
-    pub async fn insert_claim(&mut self, claim: &Claim) -> Result<()> {
+    /// `ordered` is its order's quantity now. What arrives later is worked out from that, so a
+    /// later cut is not mistaken for goods.
+    pub async fn insert_claim(&mut self, claim: &Claim, ordered: Option<Units>) -> Result<()> {
         let mut sql = Sql::new(
             "INSERT INTO claims (store_id, sku, store_name, product_name, supplier_id, supplier_name, \
-             document_number, kind, reference, discrepancy, raised_at) VALUES (",
+             document_number, kind, reference, discrepancy, ordered, raised_at) VALUES (",
         );
         for value in [
             text(Some(&claim.shelf.store_id)),
@@ -70,6 +72,7 @@ impl Transaction {
             Some(claim.kind().as_str().into()),
             text(claim.discrepancy.reference.as_ref()),
             Some(json(&claim.discrepancy)?),
+            text(ordered.as_ref()),
         ] {
             sql.bind(value).push(", ");
         }

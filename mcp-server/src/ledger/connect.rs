@@ -18,6 +18,7 @@ use crate::domain::{error::Error, text::plain};
 const MIGRATIONS: &[(i64, &str, &str)] = &[
     (1, "orders and steps", include_str!("migrations/0001_orders_and_steps.sql")),
     (2, "deliveries and claims", include_str!("migrations/0002_deliveries_and_claims.sql")),
+    (3, "what orders bring", include_str!("migrations/0003_what_orders_bring.sql")),
 ];
 
 /// Where the ledger is.

@@ -20,7 +20,7 @@ const FINISHED_FOR: SignedDuration = SignedDuration::from_hours(180 * 24);
 
 impl Ledger {
     pub async fn orders_for(&self, document: &Document) -> Result<Vec<Order>> {
-        orders(&self.rows(orders_for(document)).await?)
+        orders(&self.rows(orders_for(document, self.clock().now())).await?, self.clock())
     }
 
     pub async fn delivery(&self, store: &StoreId, number: &Label) -> Result<Option<Delivery>> {
@@ -39,7 +39,7 @@ impl Transaction {
     }
 
     pub async fn orders_for(&mut self, document: &Document) -> Result<Vec<Order>> {
-        orders(&self.rows(orders_for(document)).await?)
+        orders(&self.rows(orders_for(document, self.clock.now())).await?, &self.clock)
     }
 
     pub async fn delivery(&mut self, store: &StoreId, number: &Label) -> Result<Option<Delivery>> {
@@ -67,13 +67,13 @@ impl Transaction {
 }
 
 /// All the store's orders that are on their way, and the finished ones for the document's products.
-fn orders_for(document: &Document) -> Sql {
+fn orders_for(document: &Document, now: Timestamp) -> Sql {
     let mut sql = Sql::new(SELECT);
     sql.and("store_id = ", Some(document.store_id.as_str()));
     sql.push(
         " AND (state IN ('sending', 'unconfirmed', 'open') OR (state IN ('delivered', 'cancelled')",
     );
-    sql.and("changed_at >= ", Some(millis(Timestamp::now() - FINISHED_FOR)));
+    sql.and("changed_at >= ", Some(millis(now - FINISHED_FOR)));
     sql.and_in("sku", Some(document.skus())).push("))");
     sql
 }

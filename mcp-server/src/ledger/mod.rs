@@ -4,12 +4,14 @@ mod batch;
 mod claims;
 mod connect;
 mod deliveries;
+mod keys;
 mod orders;
 mod pause;
 mod sql;
 mod steps;
 mod transaction;
 
+use crate::clock::Clock;
 use std::{
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -18,6 +20,7 @@ use std::{
 use batch::Batches;
 pub use connect::Location;
 use connect::Purpose;
+pub use keys::KeyUse;
 use orders::ShelfId;
 pub use orders::{OrderFilter, OrderPage};
 pub use pause::Pause;
@@ -28,7 +31,7 @@ use tokio::{
     sync::{OnceCell, OwnedMutexGuard},
     time::{Instant, timeout},
 };
-pub use transaction::{KeyUse, Transaction};
+pub use transaction::Transaction;
 
 use crate::domain::{
     error::{Code, Error, Result},
@@ -48,6 +51,8 @@ pub struct Ledger(Arc<Inner>);
 
 struct Inner {
     location: Location,
+    /// A held order expires by the time alone, so reading one needs it.
+    clock: Clock,
     orders: AnyPool,
     steps: AnyPool,
     reads: AnyPool,
@@ -61,7 +66,7 @@ struct Inner {
 
 impl Ledger {
     /// Does not wait for the database, which may be down. Whatever first needs it runs the migrations.
-    pub fn open(location: Location) -> Result<Self> {
+    pub fn open(location: Location, clock: Clock) -> Result<Self> {
         let pool = |purpose| location.pool(purpose, PATIENCE - Duration::from_secs(3));
         Ok(Self(Arc::new(Inner {
             orders: pool(Purpose::Orders)?,
@@ -73,7 +78,13 @@ impl Ledger {
             new_steps: Batches::new(),
             shelf_reads: Batches::new(),
             location,
+            clock,
         })))
+    }
+
+    /// The clock by which held orders expire.
+    pub fn clock(&self) -> &Clock {
+        &self.0.clock
     }
 
     pub fn location(&self) -> &Location {

@@ -1,5 +1,6 @@
 //! Reading orders. They are written in a [`Transaction`](super::Transaction).
 
+use crate::clock::Clock;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -13,14 +14,15 @@ use crate::domain::{
     catalog::Shelf,
     error::Result,
     ids::{Reference, Sku, StoreId},
-    order::{HELD_FOR, Order, State},
+    order::{HELD_FOR, HoldReason, Order, State, Status},
     text::plain,
 };
 
 /// Columns are named, because PostgreSQL refuses a prepared `SELECT *` once a newer version adds a column.
 pub(super) const SELECT: &str = "SELECT number, reference, store_id, sku, store_name, product_name, quantity, \
     caller, reason, plan, held_because, background, created_at, state, status, order_id, history, changed_at, \
-    sent_at, send_deadline, accepted_at, expected_delivery, checked_at, received, written_off_at FROM orders \
+    sent_at, send_deadline, accepted_at, expected_delivery, checked_at, received, written_off_at, \
+    confirmed_quantity, receipts, reduced_at FROM orders \
     WHERE 1 = 1";
 /// Spelt as in the partial indexes, or SQLite will not use them.
 pub(super) const UNFINISHED: &str =
@@ -35,10 +37,12 @@ pub struct OrderFilter {
     /// `None` means every store.
     pub stores: Option<BTreeSet<StoreId>>,
     pub sku: Option<Sku>,
-    pub status: Option<String>,
+    pub status: Option<Status>,
     pub plan: Option<Reference>,
     /// Held, unconfirmed or on its way.
     pub unfinished: bool,
+    /// Sent for a shelf where an order that was asked for earlier still waits for approval.
+    pub sent_since_a_hold: bool,
     /// From the first time up to, but not including, the second.
     pub sent_between: Option<(Timestamp, Timestamp)>,
 }
@@ -49,10 +53,11 @@ impl OrderFilter {
 
     /// For when nothing was found: a mistyped status must not read as "no such orders".
     pub fn doubt(&self) -> Option<String> {
-        let status = self
-            .status
-            .as_ref()
-            .filter(|status| !Self::STATUSES.split(", ").any(|usual| usual == *status))?;
+        let status @ (Status::Other(_) | Status::Preview | Status::NotSent) =
+            self.status.as_ref()?
+        else {
+            return None;
+        };
         Some(format!("\"{status}\" is none of the usual statuses: {}.", Self::STATUSES))
     }
 
@@ -61,9 +66,10 @@ impl OrderFilter {
         match status.map(|status| plain(status, 60).to_lowercase()).as_deref() {
             Some("open") => Self { unfinished: true, ..self },
             Some("pending" | "held" | "pending approval") => {
-                Self { status: Some(State::Held.as_str().into()), ..self }
+                Self { status: Some(Status::PendingApproval), ..self }
             }
-            status => Self { status: status.map(Into::into), ..self },
+            Some("canceled" | "rejected") => Self { status: Some(Status::Cancelled), ..self },
+            status => Self { status: status.map(|status| status.to_owned().into()), ..self },
         }
     }
 }
@@ -86,7 +92,7 @@ impl Ledger {
             .push(", ")
             .bind(name.to_ascii_uppercase())
             .push(")) ORDER BY number DESC");
-        orders(&self.rows(sql).await?)
+        orders(&self.rows(sql).await?, self.clock())
     }
 
     /// A product's held, unconfirmed and open orders, at one store or all.
@@ -103,7 +109,7 @@ impl Ledger {
             None => {
                 let mut sql = Sql::new(SELECT);
                 sql.and("sku = ", Some(sku.as_str())).push(" AND ").push(UNFINISHED);
-                orders(&self.rows(sql).await?)?
+                orders(&self.rows(sql).await?, self.clock())?
             }
         };
         // Sorting in SQL would tempt SQLite to walk another index than the product's.
@@ -130,9 +136,12 @@ impl Ledger {
             row.try_get::<&str, _>(column).is_ok_and(|found| found == id)
         };
         let of = |(sku, store): &ShelfId| {
-            orders(rows.iter().filter(|row| {
-                has(row, "sku", sku.as_str()) && has(row, "store_id", store.as_str())
-            }))
+            orders(
+                rows.iter().filter(|row| {
+                    has(row, "sku", sku.as_str()) && has(row, "store_id", store.as_str())
+                }),
+                self.clock(),
+            )
         };
         Ok(asked.iter().map(of).collect())
     }
@@ -155,16 +164,25 @@ impl Ledger {
         sql.and("sent_at >= ", filter.sent_between.map(|(from, _)| millis(from)));
         sql.and("sent_at < ", filter.sent_between.map(|(_, to)| millis(to)));
         // A held order expires by the clock alone: its row still says that it waits.
-        let expired_if_made_by = millis(Timestamp::now() - HELD_FOR);
-        match filter.status.as_deref() {
-            Some("pending_approval") => sql
+        let expired_if_made_by = millis(self.clock().now() - HELD_FOR);
+        match &filter.status {
+            Some(Status::PendingApproval) => sql
                 .push(" AND status = 'pending_approval' AND created_at > ")
                 .bind(expired_if_made_by),
-            Some("expired") => sql
+            Some(Status::Expired) => sql
                 .push(" AND status = 'pending_approval' AND created_at <= ")
                 .bind(expired_if_made_by),
-            status => sql.and("status = ", status),
+            status => sql.and("status = ", text(status.as_ref())),
         };
+        if filter.sent_since_a_hold {
+            sql.push(
+                " AND number IN (SELECT sent.number FROM orders held CROSS JOIN orders sent \
+                 WHERE sent.sku = held.sku AND sent.store_id = held.store_id \
+                 AND sent.sent_at + 0 >= held.created_at AND held.status = 'pending_approval' \
+                 AND held.created_at > ",
+            );
+            sql.bind(expired_if_made_by).push(")");
+        }
         if filter.unfinished {
             sql.push(" AND ").push(UNFINISHED);
             sql.push(" AND (state <> 'pending_approval' OR created_at > ")
@@ -176,12 +194,23 @@ impl Ledger {
         let more = rows.len() > limit;
         rows.truncate(limit);
         let next = rows.last().filter(|_| more).map(|row| row.try_get("number")).transpose()?;
-        Ok(OrderPage { orders: orders(&rows)?, next })
+        Ok(OrderPage { orders: orders(&rows, self.clock())?, next })
+    }
+
+    /// The statuses of open orders that are words of StoreLink's which we do not know.
+    pub async fn unknown_statuses(&self) -> Result<Vec<Status>> {
+        let mut sql = Sql::new("SELECT DISTINCT status FROM orders WHERE ");
+        sql.push(UNFINISHED).push(" ORDER BY status");
+        let rows = self.rows(sql).await?;
+        let statuses = rows.iter().map(|row| row.parsed::<Status>("status"));
+        let mut statuses = statuses.collect::<sqlx::Result<Vec<_>>>()?;
+        statuses.retain(|status| status.unknown_word().is_some());
+        Ok(statuses)
     }
 
     /// How many orders are in each state.
     pub async fn order_counts(&self) -> Result<Vec<(State, i64)>> {
-        let now = Timestamp::now();
+        let now = self.clock().now();
         let mut sql = Sql::new("SELECT CASE WHEN state = 'pending_approval' AND created_at <= ");
         sql.bind(millis(now - HELD_FOR)).push(" THEN 'expired'");
         // A crash leaves the row as it was.
@@ -189,17 +218,20 @@ impl Ledger {
             .bind(millis(now))
             .push(" THEN 'unconfirmed'");
         sql.push(" ELSE state END AS state, COUNT(*) AS orders FROM orders GROUP BY 1");
-        self.rows(sql).await?.iter().map(|row| Ok((state(row)?, row.try_get("orders")?))).collect()
+        self.rows(sql)
+            .await?
+            .iter()
+            .map(|row| Ok((row.parsed("state")?, row.try_get("orders")?)))
+            .collect()
     }
 }
 
-pub(super) fn orders<'a>(rows: impl IntoIterator<Item = &'a AnyRow>) -> Result<Vec<Order>> {
-    let now = Timestamp::now();
+pub(super) fn orders<'a>(
+    rows: impl IntoIterator<Item = &'a AnyRow>,
+    clock: &Clock,
+) -> Result<Vec<Order>> {
+    let now = clock.now();
     rows.into_iter().map(|row| Ok(order(row)?.aged(now))).collect()
-}
-
-fn state(row: &AnyRow) -> sqlx::Result<State> {
-    State::named(&row.try_get::<String, _>("state")?).ok_or_else(|| unreadable("state"))
 }
 
 fn order(row: &AnyRow) -> sqlx::Result<Order> {
@@ -215,13 +247,14 @@ fn order(row: &AnyRow) -> sqlx::Result<Order> {
             .try_get::<i64, _>("quantity")?
             .try_into()
             .map_err(|_| unreadable("quantity"))?,
-        state: state(row)?,
-        status: row.try_get("status")?,
+        state: row.parsed("state")?,
+        confirmed_quantity: row.maybe_parsed("confirmed_quantity")?,
+        status: row.parsed("status")?,
         order_id: row.maybe_parsed("order_id")?,
         caller: row.try_get("caller")?,
         reason: row.try_get("reason")?,
         plan: row.maybe_parsed("plan")?,
-        held_because: row.try_get("held_because")?,
+        held_because: row.try_get::<Option<String>, _>("held_because")?.map(HoldReason::Recorded),
         background: row.json("background")?,
         history: row.json("history")?,
         created_at: row.time("created_at")?,
@@ -232,6 +265,8 @@ fn order(row: &AnyRow) -> sqlx::Result<Order> {
         expected_delivery: row.maybe_time("expected_delivery")?,
         checked_at: row.maybe_time("checked_at")?,
         received: row.parsed("received")?,
+        receipts: row.json::<Option<_>>("receipts")?.unwrap_or_default(),
         written_off_at: row.maybe_time("written_off_at")?,
+        reduced_at: row.maybe_time("reduced_at")?,
     })
 }

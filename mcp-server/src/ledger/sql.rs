@@ -107,7 +107,8 @@ impl Columns for AnyRow {
     }
 
     fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> sqlx::Result<T> {
-        serde_json::from_str(&self.try_get::<String, _>(column)?).map_err(|_| unreadable(column))
+        let text: Option<&str> = self.try_get(column)?;
+        serde_json::from_str(text.unwrap_or("null")).map_err(|_| unreadable(column))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Changing orders. Whoever changes one first locks its shelf, so a check and its insert cannot be split.
 
+use crate::{clock::Clock, wording};
 use jiff::Timestamp;
 use sqlx::{Any, Row, any::AnyRow};
 use tokio::sync::OwnedMutexGuard;
@@ -8,28 +9,20 @@ use super::{
     Ledger,
     orders::{SELECT, UNFINISHED, orders},
     patiently,
-    sql::{Columns, Sql, json, millis, text},
+    sql::{Sql, json, millis, text},
     steps,
 };
 use crate::domain::{
     error::{Code, Error, Result},
-    ids::{Label, OrderId, Reference, Sku, StoreId},
-    order::{HELD_FOR, LIVE_FOR, Line, Order, State},
+    ids::{OrderId, Reference, Sku, StoreId},
+    order::Order,
     step::Step,
 };
-
-/// An idempotency key, as one request uses it.
-#[derive(Debug, Clone)]
-pub struct KeyUse {
-    pub caller: String,
-    pub name: Label,
-    /// A hash of all the request's lines.
-    pub request: String,
-}
 
 /// Synced to disk on commit; rolled back if dropped.
 pub struct Transaction {
     inner: sqlx::Transaction<'static, Any>,
+    pub(super) clock: Clock,
     _turn: Option<OwnedMutexGuard<()>>,
 }
 
@@ -39,7 +32,11 @@ impl Ledger {
         self.migrated().await?;
         patiently(Box::pin(async {
             let turn = self.write_turn().await;
-            Ok(Transaction { inner: self.0.orders.begin().await?, _turn: turn })
+            Ok(Transaction {
+                inner: self.0.orders.begin().await?,
+                clock: self.clock().clone(),
+                _turn: turn,
+            })
         }))
         .await
     }
@@ -50,11 +47,6 @@ impl Ledger {
         transaction.lock_shelf(&order.shelf.store_id, &order.shelf.sku).await?;
         let order = transaction.order(&order.reference).await?;
         Ok((transaction, order))
-    }
-
-    /// Refuses a key that the caller has used for other lines.
-    pub async fn check_key(&self, key: &KeyUse) -> Result<()> {
-        refuse_other_use(key, &self.rows(other_use(key)).await?)
     }
 }
 
@@ -72,25 +64,27 @@ impl Transaction {
     pub async fn order(&mut self, reference: &Reference) -> Result<Order> {
         let mut sql = Sql::new(SELECT);
         sql.and("reference = ", Some(reference.as_str()));
-        let order = orders(&self.rows(sql).await?)?.pop();
+        let order = orders(&self.rows(sql).await?, &self.clock)?.pop();
         order.ok_or_else(|| Error::new(Code::NotFound, format!("There is no order {reference}.")))
     }
 
-    /// Every order for the shelf that could be live or answer a repeat, oldest first.
+    /// The shelf's orders that are unfinished or have changed `since`, oldest first.
     pub async fn recent_orders(
         &mut self,
         store: &StoreId,
         sku: &Sku,
-        now: Timestamp,
+        since: Timestamp,
     ) -> Result<Vec<Order>> {
         let mut sql = Sql::new(SELECT);
         sql.and("sku = ", Some(sku.as_str())).and("store_id = ", Some(store.as_str()));
         sql.push(" AND (")
             .push(UNFINISHED)
             .push(" OR changed_at >= ")
-            .bind(millis(now - LIVE_FOR))
+            .bind(millis(since))
+            .push(" OR reduced_at >= ")
+            .bind(millis(since))
             .push(")");
-        let mut orders = orders(&self.rows(sql).await?)?;
+        let mut orders = orders(&self.rows(sql).await?, &self.clock)?;
         orders.sort_by_key(|order| order.created_at);
         Ok(orders)
     }
@@ -100,7 +94,7 @@ impl Transaction {
         self.lock(format!("order {store} {id}")).await?;
         let mut sql = Sql::new(SELECT);
         sql.and("order_id = ", Some(id.as_str())).and("store_id = ", Some(store.as_str()));
-        Ok(orders(&self.rows(sql).await?)?.pop())
+        Ok(orders(&self.rows(sql).await?, &self.clock)?.pop())
     }
 
     /// Counts no further than `enough`.
@@ -114,41 +108,11 @@ impl Transaction {
         Ok(sent.and_then(|sent| sent.try_into().ok()).unwrap_or(enough))
     }
 
-    /// The order that the key holds for this line, unless that failed or expired.
-    pub async fn order_for_key(&mut self, key: &KeyUse, line: &Line) -> Result<Option<Order>> {
-        refuse_other_use(key, &self.rows(other_use(key)).await?)?;
-        let mut sql = Sql::new("SELECT reference FROM idempotency_keys WHERE caller = ");
-        sql.bind(key.caller.as_str()).and("name = ", Some(key.name.as_str()));
-        sql.and("store_id = ", Some(line.store_id.as_str())).and("sku = ", Some(line.sku.as_str()));
-        let Some(row) = self.rows(sql).await?.pop() else { return Ok(None) };
-        let order = self.order(&row.parsed("reference")?).await?;
-        Ok(Some(order).filter(|order| !matches!(order.state, State::Failed | State::Expired)))
-    }
-
-    pub async fn bind_key(&mut self, key: &KeyUse, order: &Order) -> Result<()> {
-        let mut sql = Sql::new(
-            "INSERT INTO idempotency_keys (caller, name, store_id, sku, request, reference) VALUES (",
-        );
-        for value in [
-            &key.caller,
-            key.name.as_str(),
-            order.shelf.store_id.as_str(),
-            order.shelf.sku.as_str(),
-        ] {
-            sql.bind(value).push(", ");
-        }
-        sql.bind(key.request.as_str()).push(", ").bind(order.reference.as_str());
-        sql.push(
-            ") ON CONFLICT (caller, name, store_id, sku) \
-             DO UPDATE SET request = excluded.request, reference = excluded.reference",
-        );
-        self.rows(sql).await.map(drop)
-    }
-
+    /// Stores a new order.
     pub async fn insert(&mut self, order: &Order) -> Result<()> {
         let mut sql = Sql::new(
             "INSERT INTO orders (store_id, sku, store_name, product_name, caller, reason, plan, held_because, \
-             background, quantity, created_at, reference",
+             quantity, created_at, reference",
         );
         let changing = changing_columns(order)?;
         for (column, _) in &changing {
@@ -164,8 +128,7 @@ impl Transaction {
             Some(order.caller.clone()),
             order.reason.clone(),
             text(order.plan.as_ref()),
-            order.held_because.clone(),
-            Some(json(&order.background)?),
+            wording::order::held_because(order),
         ] {
             sql.bind(value).push(", ");
         }
@@ -229,13 +192,17 @@ impl Cell {
     }
 }
 
-fn changing_columns(order: &Order) -> Result<[(&'static str, Cell); 12]> {
+fn changing_columns(order: &Order) -> Result<[(&'static str, Cell); 16]> {
     Ok([
-        ("state", Cell::Text(Some(order.state.as_str().into()))),
-        ("status", Cell::Text(Some(order.status.clone()))),
+        ("state", Cell::Text(Some(<&str>::from(order.state).into()))),
+        ("status", Cell::Text(Some(order.status.to_string()))),
         ("order_id", Cell::Text(text(order.order_id.as_ref()))),
         ("history", Cell::Text(Some(json(&order.history)?))),
         ("received", Cell::Text(Some(order.received.to_string()))),
+        ("receipts", Cell::Text(Some(json(&order.receipts)?))),
+        ("confirmed_quantity", Cell::Text(text(order.confirmed_quantity.as_ref()))),
+        ("background", Cell::Text(Some(json(&order.background)?))),
+        ("reduced_at", Cell::Time(order.reduced_at)),
         ("changed_at", Cell::Time(Some(order.changed_at))),
         ("sent_at", Cell::Time(order.sent_at)),
         ("send_deadline", Cell::Time(order.send_deadline)),
@@ -244,27 +211,4 @@ fn changing_columns(order: &Order) -> Result<[(&'static str, Cell); 12]> {
         ("checked_at", Cell::Time(order.checked_at)),
         ("written_off_at", Cell::Time(order.written_off_at)),
     ])
-}
-
-fn other_use(key: &KeyUse) -> Sql {
-    let mut sql = Sql::new(
-        "SELECT o.reference FROM idempotency_keys k JOIN orders o ON o.reference = k.reference \
-         WHERE o.state <> 'failed' AND (o.state <> 'pending_approval' OR o.created_at > ",
-    );
-    sql.bind(millis(Timestamp::now() - HELD_FOR))
-        .push(")")
-        .and("k.caller = ", Some(key.caller.as_str()));
-    sql.and("k.name = ", Some(key.name.as_str())).and("k.request <> ", Some(key.request.as_str()));
-    sql.push(" LIMIT 1");
-    sql
-}
-
-fn refuse_other_use(key: &KeyUse, rows: &[AnyRow]) -> Result<()> {
-    let Some(row) = rows.first() else { return Ok(()) };
-    let name = &key.name;
-    let reference = row.parsed::<Reference>("reference")?;
-    let happened = format!(
-        "The idempotency_key \"{name}\" was already used with other arguments, for order {reference}."
-    );
-    Err(Error::new(Code::Conflict, happened))
 }

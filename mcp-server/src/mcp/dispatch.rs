@@ -87,7 +87,7 @@ async fn answer(
 ) -> Result<CallToolResult> {
     let work = tool.run(service, context, given);
     let mut answer =
-        if tool.about.writes { work.await? } else { context.unless_cancelled(work).await? };
+        if tool.about.writes() { work.await? } else { context.unless_cancelled(work).await? };
     if let Some(audit_entry) = answer.audit_entry.take()
         && !service.record(context, audit_entry).await
     {
@@ -130,7 +130,7 @@ fn take_reason(given: &mut JsonObject, context: &mut RequestContext) -> Result<(
 
 fn intent(tool: Option<&Registered>, name: &str, given: &JsonObject) -> Intent {
     let to = match (tool, arguments::id::<u32>(given, "quantity")) {
-        (Some(tool), Some(quantity)) if tool.about.writes => format!("order {quantity}").into(),
+        (Some(tool), Some(quantity)) if tool.about.writes() => format!("order {quantity}").into(),
         (Some(tool), _) => tool.about.intent.into(),
         (None, _) => format!("use \"{}\"", plain(name, 64)).into(),
     };

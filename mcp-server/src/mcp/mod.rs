@@ -90,7 +90,7 @@ impl Gateway {
         if !self.toolsets.contains(&tool.about.toolset) {
             return Some("is switched off: its toolset is not in STORELINK_TOOLSETS");
         }
-        (tool.about.writes && self.service.settings.read_only)
+        (tool.about.writes() && self.service.settings.read_only)
             .then_some("is switched off: this gateway is read-only")
     }
 

@@ -52,8 +52,24 @@ pub struct About {
     pub toolset: Toolset,
     /// It is listed for a caller with any of these.
     pub scopes: &'static [Scope],
-    /// It is hidden when the gateway is read-only, and a cancellation does not cut it short.
-    pub writes: bool,
+    pub effect: Effect,
+}
+
+impl About {
+    /// Such a tool is hidden when the gateway is read-only, and a cancellation does not cut it short.
+    pub fn writes(&self) -> bool {
+        self.effect != Effect::Reads
+    }
+}
+
+/// What a call changes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// The ledger alone. A repeat changes nothing, however late it comes.
+    Records,
+    /// It spends money. With no idempotency key, the same call is a new order after 12 hours.
+    Orders,
 }
 
 pub trait Tool: 'static {
@@ -137,14 +153,14 @@ impl Registered {
 
     pub fn definition(&self) -> &rmcp::model::Tool {
         self.definition.get_or_init(|| {
-            let About { name, title, description, writes, .. } = &self.about;
+            let About { name, title, description, effect, .. } = &self.about;
+            let writes = self.about.writes();
             let (input, output) = (self.schemas)();
-            // A write spends money and cannot be undone, but the ledger makes repeating it harmless.
-            let hints = ToolAnnotations::with_title(*title).read_only(!writes).destructive(*writes);
+            let hints = ToolAnnotations::with_title(*title).read_only(!writes).destructive(writes);
             rmcp::model::Tool::new(*name, *description, Arc::new(input))
                 .with_title(*title)
                 .with_raw_output_schema(Arc::new(output))
-                .with_annotations(hints.idempotent(true).open_world(false))
+                .with_annotations(hints.idempotent(*effect != Effect::Orders).open_world(false))
         })
     }
 

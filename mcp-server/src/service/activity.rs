@@ -1,5 +1,6 @@
 //! The audit trail, and the digest of it that a buyer reads in the morning.
 
+use crate::domain::order::Status;
 use std::collections::{BTreeSet, HashMap};
 
 use futures::{StreamExt, stream};
@@ -55,7 +56,7 @@ impl Service {
     }
 
     pub fn today(&self) -> Date {
-        self.settings.zone.to_datetime(Timestamp::now()).date()
+        self.settings.zone.to_datetime(self.clock.now()).date()
     }
 
     /// A caller limited to some stores sees no step that spans stores, such as a scan.
@@ -92,19 +93,24 @@ impl Service {
     pub async fn digest_of_orders(&self, caller: &Caller, filter: DigestFilter) -> Result<Digest> {
         let DigestFilter { between, stores, sku } = filter;
         let all = OrderFilter { stores, sku, ..OrderFilter::default() };
-        let with_status = |status: &str| OrderFilter { status: Some(status.into()), ..all.clone() };
+        let with_status = |status| OrderFilter { status: Some(status), ..all.clone() };
         let sent = OrderFilter { sent_between: Some(between), ..all.clone() };
         let mut ordered = self.orders(caller, sent, None, DIGEST_ROWS).await?;
         ordered.orders.retain(|order| order.order_id.is_some());
-        let mut expired = self.orders(caller, with_status("expired"), None, DIGEST_ROWS).await?;
+        let mut expired =
+            self.orders(caller, with_status(Status::Expired), None, DIGEST_ROWS).await?;
         expired.next = expired
             .next
             .filter(|_| expired.orders.iter().all(|order| order.expires_at() >= between.0));
         expired.orders.retain(|order| (between.0..between.1).contains(&order.expires_at()));
         Ok(Digest {
             pause: self.ledger.pause().await?,
-            held: self.orders(caller, with_status("pending_approval"), None, DIGEST_ROWS).await?,
-            unconfirmed: self.orders(caller, with_status("unconfirmed"), None, DIGEST_ROWS).await?,
+            held: self
+                .orders(caller, with_status(Status::PendingApproval), None, DIGEST_ROWS)
+                .await?,
+            unconfirmed: self
+                .orders(caller, with_status(Status::Unconfirmed), None, DIGEST_ROWS)
+                .await?,
             ordered,
             expired,
             not_done: StepPage::default(),

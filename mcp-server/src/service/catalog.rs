@@ -39,7 +39,17 @@ impl Product {
     pub fn warning(&self) -> Option<String> {
         let missing =
             if self.item.is_some() { "The supplier's terms" } else { "The product's details" };
-        self.problem.as_ref().map(|problem| format!("{missing} are unknown. {problem}"))
+        let unknown =
+            self.problem.as_ref().map(|problem| format!("{missing} are unknown. {problem}"));
+        let unreadable =
+            self.unreadable().map(|error| format!("{error} It is taken as not given."));
+        unknown.into_iter().chain(unreadable).reduce(|one, other| format!("{one} {other}"))
+    }
+
+    /// Why each optional field that could not be read is missing.
+    pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
+        let of_item = self.item.iter().flat_map(|item| &item.unreadable);
+        of_item.chain(self.supplier.iter().flat_map(|supplier| &supplier.unreadable))
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use jiff::Timestamp;
-
 use super::{Intent, Service, activity::visible};
 use crate::{
     assortment::fold,
@@ -81,7 +79,7 @@ impl Service {
                     ));
                 }
                 let closing =
-                    Closing { by: context.caller.name().into(), at: Timestamp::now(), note };
+                    Closing { by: context.caller.name().into(), at: service.clock.now(), note };
                 transaction.close_claim(id, &closing).await?;
                 let did = format!(
                     "{} closed claim {id} ({}). {}",
@@ -100,7 +98,8 @@ impl Service {
                 {
                     transaction.lock_shelf(&claim.shelf.store_id, &claim.shelf.sku).await?;
                     let mut order = transaction.order(reference).await?;
-                    order.write_off(&closing.by, closing.at);
+                    let note = format!("The remaining {} will not come.", order.outstanding());
+                    order.write_off(context.caller.actor(), note, closing.at);
                     transaction.update(&order).await?;
                     result.push(format!(
                         "The remaining {} no longer count as on order.",

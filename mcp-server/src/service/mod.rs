@@ -12,6 +12,7 @@ mod scan;
 mod snapshot;
 mod stock;
 
+use crate::clock::Clock;
 use std::{ops::Deref, sync::Arc, time::Duration};
 
 pub use activity::{Digest, DigestFilter};
@@ -20,7 +21,9 @@ pub use claims::ClaimFilter;
 pub use context::{Intent, RequestContext};
 pub use deliveries::{MAX_DELIVERY_LINES, Recorded};
 use jiff::tz::TimeZone;
-pub use ordering::{LineResult, MAX_PLAN_LINES, OrderRequest, Outcome, Resolution, Tracked};
+pub use ordering::{
+    LineResult, MAX_PLAN_LINES, OrderRequest, Outcome, Resolution, Reviewed, Tracked, status_after,
+};
 pub use scan::{Gap, Risky, RollUp, Scan, ScanRequest};
 pub use stock::{ShelfFacts, Stock};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -61,6 +64,7 @@ pub struct Service(Arc<Parts>);
 
 pub struct Parts {
     pub settings: Settings,
+    pub clock: Clock,
     storelink: StoreLink,
     ledger: Ledger,
     assortment: Option<Assortment>,
@@ -87,6 +91,7 @@ impl Service {
     ) -> Self {
         Self(Arc::new(Parts {
             settings,
+            clock: ledger.clock().clone(),
             storelink,
             ledger,
             assortment,

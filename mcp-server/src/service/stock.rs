@@ -84,12 +84,16 @@ impl Stock {
         let mut outlook = assess(&facts.position(), planning);
         warnings.append(&mut outlook.warnings);
         warnings.extend(facts.product.warning());
-        warnings.extend(
-            facts
-                .cover
-                .as_ref()
-                .map_or_else(|| vec![LEDGER_DOWN.into()], |cover| cover.warnings.clone()),
-        );
+        warnings.extend(facts.cover.as_ref().map_or_else(
+            || vec![LEDGER_DOWN.into()],
+            |cover| {
+                cover
+                    .warnings
+                    .iter()
+                    .map(|warning| crate::wording::cover::warning(warning, &facts.zone))
+                    .collect()
+            },
+        ));
         Self { risk: planning.risk(facts.demand_gap()), facts, outlook, warnings }
     }
 

@@ -7,6 +7,7 @@ mod reference;
 mod route;
 mod wire;
 
+use crate::clock::Clock;
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use ::http::{HeaderValue, header};
@@ -21,13 +22,13 @@ use tokio::time::Instant;
 use url::Url;
 pub use wire::{Body, Inventory, Mismatch, same_id};
 
-use self::http::{Exchange, Http};
+use self::http::{Exchange, Http, Kind};
 pub use self::http::{Lane, Reply, Slot, no_key, no_keys};
 use crate::domain::{
     error::{Code, Error, Result},
     forecast::Sale,
     ids::{OrderId, Reference, Sku, StoreId},
-    order::{Line, Report},
+    order::{Line, Report, StatusWords},
 };
 
 const MAX_PAGES: usize = 100;
@@ -42,6 +43,8 @@ pub struct ClientSettings {
     pub timeout: Duration,
     pub max_concurrency: usize,
     pub fields: Fields,
+    pub statuses: StatusWords,
+    pub clock: Clock,
     /// For a delivery date with no time.
     pub zone: TimeZone,
 }
@@ -76,8 +79,10 @@ impl RequestOptions {
 #[derive(Debug)]
 pub enum Sent {
     Accepted(Report),
-    /// StoreLink certainly does not have it.
-    NotPlaced(Error),
+    /// StoreLink turned the order itself down.
+    Refused(Error),
+    /// StoreLink certainly did not take it in, and might another time.
+    NotSent(Error),
     /// StoreLink may have it.
     Unknown(Error),
 }
@@ -170,7 +175,9 @@ impl StoreLink {
         id: &OrderId,
     ) -> Result<Report> {
         let report = self
-            .read(options, Route::Order(store, id), |body| body.order(&self.settings.zone))
+            .read(options, Route::Order(store, id), |body| {
+                body.order(&self.settings.zone, &self.settings.statuses)
+            })
             .await;
         report.map_err(|error| {
             unknown(error, format!("StoreLink has no order {id} at store {store}."))
@@ -202,12 +209,15 @@ impl StoreLink {
         *request.body_mut() = Some(wire::order_request(line, &self.settings.fields).into());
         match self.http.send(request, exchange).await {
             Ok(reply) => self
-                .decode(&self.masked(reply), |body| body.order(&self.settings.zone))
+                .decode(&self.masked(reply), |body| {
+                    body.order(&self.settings.zone, &self.settings.statuses)
+                })
                 .map_or_else(Sent::Unknown, Sent::Accepted),
             Err(failure) if failure.kind.may_have_been_processed() => {
                 Sent::Unknown(failure.error.traced())
             }
-            Err(failure) => Sent::NotPlaced(failure.error.traced()),
+            Err(failure) if failure.kind == Kind::Rejected => Sent::Refused(failure.error.traced()),
+            Err(failure) => Sent::NotSent(failure.error.traced()),
         }
     }
 

@@ -1,6 +1,6 @@
 //! StoreLink's bodies, read through the field mapping. A number that is missing or malformed is an error.
 
-use std::{borrow::Cow, str::FromStr};
+use std::{borrow::Cow, fmt, str::FromStr};
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use serde::Deserialize;
@@ -15,7 +15,7 @@ use crate::domain::{
     error::{Code, Error},
     forecast::Sale,
     ids::{Sku, StoreId, SupplierId},
-    order::{Line, Report},
+    order::{Line, Report, Status, StatusWords},
     text::plain,
     units::Units,
 };
@@ -52,25 +52,29 @@ pub enum Mismatch {
 impl Mismatch {
     #[track_caller]
     pub fn into_error(self, body: &str) -> Error {
-        let happened = match self {
-            Self::NotJson => "StoreLink's reply could not be read.".into(),
-            Self::Missing(field) => {
-                format!(
-                    "StoreLink's {} reply has no value for `{}`.",
-                    field.body(),
-                    field.default_key()
-                )
-            }
-            Self::Malformed(field, wanted) => {
-                format!(
-                    "In StoreLink's {} reply, `{}` is not {wanted}.",
-                    field.body(),
-                    field.default_key()
-                )
-            }
-        };
+        let happened = self.to_string();
         let cause = format!("{happened} The body starts: {}", plain(body, 200));
         Error::new(Code::BadReply, happened).because("Mismatch", cause).on_storelink_leg()
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotJson => f.write_str("StoreLink's reply could not be read."),
+            Self::Missing(field) => write!(
+                f,
+                "StoreLink's {} reply has no value for `{}`.",
+                field.body(),
+                field.default_key()
+            ),
+            Self::Malformed(field, wanted) => write!(
+                f,
+                "In StoreLink's {} reply, `{}` is not {wanted}.",
+                field.body(),
+                field.default_key()
+            ),
+        }
     }
 }
 
@@ -138,48 +142,62 @@ impl<'a> Body<'a> {
     }
 
     /// Only the id is needed: an order that exists must not be lost over a date that cannot be read.
-    pub fn order(&self, zone: &TimeZone) -> Read<Report> {
+    pub fn order(&self, zone: &TimeZone, statuses: &StatusWords) -> Read<Report> {
         let midday = |date: Date| zone.to_timestamp(date.at(12, 0, 0, 0)).ok();
         let due = self.text(Field::ExpectedDelivery);
         let due =
             due.and_then(|text| text.parse().ok().or_else(|| text.parse().ok().and_then(midday)));
-        let status = self.text(Field::OrderStatus).map(|status| plain(&status, 40).to_lowercase());
+        let status = self.text(Field::OrderStatus).map(|word| statuses.status(&word));
         Ok(Report {
             order_id: need(Field::OrderId, self.parsed(Field::OrderId, "an order id")?)?,
-            status: status.unwrap_or_else(|| "submitted".into()),
+            status: status.unwrap_or(Status::Submitted),
             store_id: self.name(Field::OrderStore),
             sku: self.name(Field::OrderSku),
-            quantity: self.units(Field::OrderQuantity).ok().flatten(),
+            quantity: self
+                .units(Field::OrderQuantity)
+                .ok()
+                .flatten()
+                .filter(|units| *units >= Units::ZERO),
             // The year 1 or 9999 is a placeholder for "no date".
             expected_delivery: due
                 .filter(|at: &Timestamp| (946_684_800..4_102_444_800).contains(&at.as_second())),
         })
     }
 
+    /// An optional field that cannot be read loses only itself, and is named in `unreadable`.
     pub fn item(&self, sku: &Sku) -> Read<Item> {
         self.echoes(Field::SkuSku, sku.as_str())?;
+        let mut unreadable = Vec::new();
         Ok(Item {
             name: need(Field::SkuName, self.name(Field::SkuName))?,
             category: self.name(Field::SkuCategory),
-            supplier_id: self.parsed(Field::SkuSupplier, "a supplier id")?,
-            case_pack: self.count(Field::CasePack)?,
-            shelf_life_days: self.count(Field::ShelfLife)?,
+            supplier_id: or_note(self.parsed(Field::SkuSupplier, "a supplier id"), &mut unreadable),
+            case_pack: or_note(self.count(Field::CasePack), &mut unreadable),
+            shelf_life_days: or_note(self.count(Field::ShelfLife), &mut unreadable),
             unit: self.name(Field::SkuUnit),
+            unreadable,
         })
     }
 
+    /// As for [`Self::item`].
     pub fn supplier(&self, id: &SupplierId) -> Read<Supplier> {
-        let lead_time_days = self.units(Field::LeadTime)?.map(Units::to_f64);
-        if lead_time_days.is_some_and(|days| !(0.0..=MAX_LEAD_TIME_DAYS).contains(&days)) {
-            return Err(Mismatch::Malformed(Field::LeadTime, "a number of days"));
-        }
-        let name = need(Field::SupplierName, self.name(Field::SupplierName))?;
+        let mut unreadable = Vec::new();
         Ok(Supplier {
             id: id.clone(),
-            name,
-            lead_time_days,
-            min_order_quantity: self.count(Field::MinOrder)?,
+            name: need(Field::SupplierName, self.name(Field::SupplierName))?,
+            lead_time_days: or_note(self.lead_time(), &mut unreadable),
+            min_order_quantity: or_note(self.count(Field::MinOrder), &mut unreadable),
+            unreadable,
         })
+    }
+
+    fn lead_time(&self) -> Read<Option<f64>> {
+        match self.units(Field::LeadTime)?.map(Units::to_f64) {
+            Some(days) if !(0.0..=MAX_LEAD_TIME_DAYS).contains(&days) => {
+                Err(Mismatch::Malformed(Field::LeadTime, "a number of days"))
+            }
+            days => Ok(days),
+        }
     }
 
     fn page<T>(&self, rows: Field, cursor: Field, read: impl Fn(Self) -> Read<T>) -> Read<Page<T>> {
@@ -221,7 +239,8 @@ impl<'a> Body<'a> {
     fn units(&self, field: Field) -> Read<Option<Units>> {
         let units =
             |json| Units::deserialize(json).map_err(|_| Mismatch::Malformed(field, "a number"));
-        self.find(field).map(units).transpose()
+        // A blank is how many systems write "none".
+        self.find(field).filter(|json| json.get() != r#""""#).map(units).transpose()
     }
 
     /// Zero means that there is no such rule.
@@ -252,6 +271,12 @@ pub fn order_request(line: &Line, fields: &Fields) -> String {
     let name = |field| fields.pointer(field).last_key();
     serde_json::json!({ name(Field::RequestSku): line.sku, name(Field::RequestQuantity): line.quantity })
         .to_string()
+}
+
+fn or_note<T>(read: Read<Option<T>>, unreadable: &mut Vec<Error>) -> Option<T> {
+    let note =
+        |mismatch: Mismatch| unreadable.push(Error::new(Code::BadReply, mismatch.to_string()));
+    read.map_err(note).ok().flatten()
 }
 
 fn need<T>(field: Field, value: Option<T>) -> Read<T> {

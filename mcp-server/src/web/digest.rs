@@ -1,5 +1,6 @@
 //! The morning page: what needs the buyer, what was ordered, and what could not be done.
 
+use crate::wording;
 use axum::{extract::Query, response::Response};
 use jiff::{Timestamp, ToSpan};
 use maud::{Markup, html};
@@ -130,7 +131,7 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
     let row = |order: &Order| {
         let figures = order.background.figures;
         let cells = [
-            html! { (order_title(order.quantity, &order.shelf)) @if let Some(reason) = &order.reason { q { (reason) } } },
+            html! { (order_title(order)) @if let Some(reason) = &order.reason { q { (reason) } } },
             known(figures.map(|figures| {
                 format!("{} left, {} sold in 24 h", figures.on_hand, figures.sold_last_24h)
             })),
@@ -152,8 +153,9 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
 fn not_done(visit: &Visit, failed: Option<StepPage>, expired: &OrderPage) -> Markup {
     let (steps, more) =
         failed.as_ref().map_or((&[][..], None), |page| (page.steps.as_slice(), page.next));
-    let lapsed =
-        |order: &Order| (order.expires_at(), order.expiry_sentence(), order.reference.to_string());
+    let lapsed = |order: &Order| {
+        (order.expires_at(), wording::order::expiry(order), order.reference.to_string())
+    };
     let step = |step: &Step| (step.at, step.text.clone(), step.trace_id.clone());
     let mut items: Vec<(Timestamp, String, String)> =
         steps.iter().map(step).chain(expired.orders.iter().map(lapsed)).collect();

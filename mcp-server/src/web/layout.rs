@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, html};
 use serde::{Deserialize, Serialize};
 
 use super::words::Clock;
-use crate::domain::catalog::Shelf;
+use crate::{domain::order::Order, wording};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -126,8 +126,11 @@ pub fn fact(name: &str, value: Markup) -> Markup {
 }
 
 /// "8 × Madeta butter 250g", with the store below.
-pub fn order_title(quantity: u32, shelf: &Shelf) -> Markup {
-    html! { strong { (quantity) " × " (shelf.product()) } " " small { (shelf.store()) } }
+pub fn order_title(order: &Order) -> Markup {
+    html! {
+        strong { (order.quantity) " × " (order.shelf.product()) } " " small { (order.shelf.store()) }
+        @if let Some(revision) = wording::order::revision(order) { " " small { (revision) } }
+    }
 }
 
 /// On a narrow screen each row becomes a card, and each cell after the first shows its column's name.

@@ -63,7 +63,7 @@ impl FromRequestParts<Arc<Site>> for Visit {
         let access =
             site.sign_in_method.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
         let service = site.service.clone();
-        let clock = Clock::new(site.service.settings.zone.clone());
+        let clock = Clock { zone: service.settings.zone.clone(), now: service.clock.now() };
         Ok(Self { site: Arc::clone(site), service, access, clock, jar, form_token })
     }
 }

@@ -1,10 +1,11 @@
 //! Times, chances and statuses as a buyer would say them.
 
+use crate::wording;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use maud::Markup;
 
 use super::layout::{Tone, badge};
-use crate::domain::order::{Order, State};
+use crate::domain::order::{Order, State, Status};
 
 /// The buyers' clock, stopped at the start of the request.
 pub struct Clock {
@@ -13,10 +14,6 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(zone: TimeZone) -> Self {
-        Self { zone, now: Timestamp::now() }
-    }
-
     /// "Prague".
     pub fn place(&self) -> String {
         self.zone
@@ -76,9 +73,13 @@ pub fn status(order: &Order, now: Timestamp) -> Markup {
         State::Held => badge(Tone::Warn, "Waits for approval"),
         _ if order.is_in_flight(now) => badge(Tone::Plain, "Being sent"),
         State::Sending | State::Unconfirmed => badge(Tone::Bad, "Not confirmed"),
-        State::Open if order.status == "submitted" => badge(Tone::Good, "Ordered"),
+        State::Open | State::Delivered if order.is_reduced() => {
+            let coming = format!("Only {} of {}", order.standing_units(), order.quantity);
+            badge(Tone::Bad, &coming)
+        }
+        State::Open if order.status == Status::Submitted => badge(Tone::Good, "Ordered"),
         State::Open | State::Delivered => {
-            badge(Tone::Good, &capital(&order.status.replace('_', " ")))
+            badge(Tone::Good, &capital(&wording::order::status(&order.status)))
         }
         State::Cancelled => badge(Tone::Bad, "Cancelled"),
         State::Declined => badge(Tone::Plain, "Declined"),

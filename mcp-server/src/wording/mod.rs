@@ -1,2 +1,5 @@
 //! Sentences that more than one front end says, or that the audit trail records.
 //! Nothing reads them back: logic works on the types in `domain`.
+
+pub mod cover;
+pub mod order;

@@ -1,5 +1,6 @@
 //! What a buyer reads first: what needs them, what was ordered and what could not be done.
 
+use crate::wording;
 use std::io;
 
 use jiff::civil::Date;
@@ -38,7 +39,12 @@ pub async fn print(
     screen.heading(&titled("Ordered", ordered.orders.len(), ordered.next.is_some()))?;
     for order in ordered.orders.iter().rev() {
         let sent = context.time(order.sent_at.unwrap_or(order.created_at), "%H:%M");
-        screen.item(Tone::Good, &sent, &format!("{} {}", with_reason(order), order.standing()))?;
+        let tone = if order.is_reduced() { Tone::Bad } else { Tone::Good };
+        screen.item(
+            tone,
+            &sent,
+            &format!("{} {}", with_reason(order), wording::order::standing(order)),
+        )?;
     }
     let count = expired.orders.len() + not_done.steps.len();
     let more = expired.next.or(not_done.next);
@@ -47,7 +53,7 @@ pub async fn print(
         screen.item(
             Tone::Notable,
             &context.time(order.expires_at(), "%H:%M"),
-            &order.expiry_sentence(),
+            &wording::order::expiry(order),
         )?;
     }
     Ok(not_done.steps.iter().rev().try_for_each(|step| print_step(context, screen, step))?)
@@ -76,7 +82,7 @@ fn needs_you(
         format!(
             "Unconfirmed: {} It was sent on {sent}, and may or may not have been placed. {}",
             with_reason(order),
-            order.sign_of_placing().unwrap_or_default()
+            wording::order::sign_of_placing(order).unwrap_or_default()
         )
     })?;
     waiting(
@@ -84,7 +90,7 @@ fn needs_you(
         held,
         "To decide: storelink-mcp orders approve REF (or decline REF)",
         |order| {
-            let rule = order.held_because.as_deref().unwrap_or_default();
+            let rule = wording::order::held_because(order).unwrap_or_default();
             let expires = context.time(order.expires_at(), "%-d %B at %H:%M");
             format!("Waits for approval: {} {rule} It expires on {expires}.", with_reason(order))
         },
@@ -120,5 +126,5 @@ fn titled(title: &str, count: usize, more: bool) -> String {
 fn with_reason(order: &Order) -> String {
     let why =
         order.reason.as_ref().map(|reason| format!(" Why: \"{reason}\".")).unwrap_or_default();
-    format!("{}.{why}", order.summary_with_figures())
+    format!("{}.{why}", wording::order::summary_with_figures(order))
 }

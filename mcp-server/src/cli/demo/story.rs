@@ -149,7 +149,7 @@ impl Story<'_> {
         let id = real.context("StoreLink does not have the order whose reply was lost")?.order_id;
         buyer
             .service
-            .resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?))
+            .resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?), false)
             .await?;
         self.say("Buyer", &format!("Finds it in StoreLink as {id}, and resolves it as placed."))?;
         self.claim(self.stage.mock.count(Match::place_order()) == 1, "It was sent once.")

@@ -6,6 +6,7 @@ mod mapping;
 mod probe;
 mod report;
 mod routes;
+mod statuses;
 
 use probe::Probe;
 use report::{Check, Report, Status};
@@ -140,7 +141,12 @@ async fn database(report: &mut Report, config: &Config) -> Option<(StoreId, Orde
             (Status::Fault, format!("{place:?} cannot be used: {}", place.root_cause(error).await))
         }
     };
-    report.add(Check::new("database", status, finding));
+    let mut check = Check::new("database", status, finding);
+    if latest.is_ok() {
+        let met = ledger.unknown_statuses().await.unwrap_or_default();
+        statuses::note_unknown(&mut check, met, &config.statuses);
+    }
+    report.add(check);
     ledger.close().await;
     latest.ok().flatten()
 }

@@ -6,6 +6,7 @@ use super::{
     expected,
     probe::{Probe, why},
     report::{Check, Report, Status},
+    statuses,
 };
 use crate::{
     domain::{
@@ -203,11 +204,13 @@ async fn order_status(probe: &Probe, order: Option<(StoreId, OrderId)>) -> Check
         let finding = "The ledger has no order to ask about. Name any that StoreLink has, with --store and --order.";
         return Check::new("order", Status::Unchecked, finding);
     };
-    let (check, _) = probe.inspect(
+    let settings = probe.storelink.settings();
+    let (mut check, found) = probe.inspect(
         ("order", &format!("GET /v1/stores/{store}/replenishment/{id}")),
         probe.get(Route::Order(&store, &id)).await,
         |inspection, body| inspection.record(body, expected::ORDER),
-        |body| body.order(&probe.storelink.settings().zone),
+        |body| body.order(&settings.zone, &settings.statuses),
     );
+    statuses::note_unknown(&mut check, found.map(|found| found.status), &settings.statuses);
     check
 }

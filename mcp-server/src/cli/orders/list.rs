@@ -1,3 +1,5 @@
+use crate::wording;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{
@@ -41,7 +43,11 @@ pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
         let page = context.service.orders(&context.person, filter.clone(), before, PAGE).await?;
         for order in &page.orders {
             if args.json {
-                screen.line(&format!("{}{}", if empty { '[' } else { ',' }, as_json(order)))?;
+                screen.line(&format!(
+                    "{}{}",
+                    if empty { '[' } else { ',' },
+                    as_json(order, context.service.clock.now())
+                ))?;
             } else {
                 if empty {
                     screen.line(&row(["REFERENCE", "STATUS", "ASKED FOR", "ORDER ID", "ORDER"]))?;
@@ -50,10 +56,14 @@ pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
                 let id = order.order_id.as_ref().map_or("-", |id| id.as_str());
                 screen.line(&row([
                     order.reference.as_str(),
-                    &order.status,
+                    &order.status.to_string(),
                     &asked,
                     id,
-                    &order.summary(),
+                    &[Some(wording::order::summary(order)), wording::order::revision(order)]
+                        .into_iter()
+                        .flatten()
+                        .collect::<Vec<_>>()
+                        .join(". "),
                 ]))?;
             }
             empty = false;
@@ -78,7 +88,7 @@ fn row([reference, status, asked, id, order]: [&str; 5]) -> String {
     format!("{reference:15}  {status:16}  {asked:16}  {id:8}  {order}")
 }
 
-fn as_json(order: &Order) -> Value {
+fn as_json(order: &Order, now: Timestamp) -> Value {
     json!({
         "reference": order.reference,
         "status": order.status,
@@ -88,13 +98,15 @@ fn as_json(order: &Order) -> Value {
         "sku": order.shelf.sku,
         "product_name": order.shelf.product_name,
         "quantity": order.quantity,
+        "confirmed_quantity": order.confirmed_quantity,
+        "still_to_arrive": order.still_brings(now),
         "caller": order.caller,
         "reason": order.reason,
         "plan": order.plan,
-        "held_because": order.held_because,
+        "held_because": wording::order::held_because(order),
         "created_at": order.created_at,
         "expected_delivery": order.expected_delivery,
-        "message": order.standing(),
+        "message": wording::order::standing(order),
         "history": order.history,
     })
 }

@@ -2,6 +2,7 @@
 
 mod list;
 
+use crate::wording;
 use anyhow::ensure;
 
 use super::{
@@ -12,12 +13,12 @@ use crate::{
     app,
     config::Flags,
     domain::{
-        error::Code,
+        error::{Code, Error, Result},
         ids::{OrderId, Reference},
-        order::Order,
+        order::{Doubt, Order},
         text::counted,
     },
-    service::Resolution,
+    service::{Outcome, Resolution, Reviewed},
 };
 
 const EXAMPLES: &str = "\
@@ -50,6 +51,9 @@ enum Action {
         /// The gateway's references, from `orders list`
         #[arg(required = true, value_name = "REF")]
         references: Vec<Reference>,
+        /// Send it although these orders went out for the same shelf while it was held
+        #[arg(long, value_name = "REF", value_delimiter = ',')]
+        on_top_of: Vec<Reference>,
     },
     /// Turn down a held order
     #[command(
@@ -79,6 +83,9 @@ enum Action {
         /// StoreLink does not have it, so it may be ordered again
         #[arg(long, group = "finding")]
         not_placed: bool,
+        /// Stand by the finding, although a delivery is recorded or StoreLink's quantity differs
+        #[arg(long)]
+        confirm: bool,
     },
     /// Refuse all orders and approvals, on every instance that shares the ledger
     #[command(
@@ -108,13 +115,15 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
     let CommandContext { service, person, ledger, .. } = context;
     let said = match action {
         Action::List(args) => return list::run(context, args).await,
-        Action::Approve { references } => return approve(context, &references).await,
+        Action::Approve { references, on_top_of } => {
+            return approve(context, &references, &on_top_of).await;
+        }
         Action::Decline { reference, note } => {
             standing(&service.decline(person, &reference, note.as_deref()).await?)
         }
-        Action::Resolve { reference, placed, .. } => {
+        Action::Resolve { reference, placed, confirm, .. } => {
             let found = placed.map_or(Resolution::NotPlaced, Resolution::Placed);
-            standing(&service.resolve(person, &reference, found).await?)
+            standing(&done(service.resolve(person, &reference, found, confirm).await)?.order)
         }
         Action::Pause { note } => {
             service.pause(person, note.as_deref()).await?;
@@ -138,7 +147,11 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
 }
 
 /// One refusal does not stop the rest. A signal does, once the order in flight has its answer.
-async fn approve(context: &CommandContext, references: &[Reference]) -> anyhow::Result<()> {
+async fn approve(
+    context: &CommandContext,
+    references: &[Reference],
+    on_top_of: &[Reference],
+) -> anyhow::Result<()> {
     let signal = app::shutdown_signal()?;
     let service = context.service.clone();
     let watcher = tokio::spawn(async move {
@@ -148,12 +161,16 @@ async fn approve(context: &CommandContext, references: &[Reference]) -> anyhow::
     });
     let mut left = references.len();
     for reference in references.iter().take_while(|_| !watcher.is_finished()) {
-        match context.service.approve(&context.person, reference).await {
+        match done(context.service.approve(&context.person, reference, on_top_of).await) {
             Ok(outcome) => {
                 left -= 1;
                 // A reader that has gone away is no reason to leave the other orders unsent.
                 let _ = say(&standing(&outcome.order));
-                outcome.warnings.iter().for_each(|warning| remark(&format!("warning: {warning}")));
+                outcome
+                    .warnings
+                    .iter()
+                    .map(wording::order::warning)
+                    .for_each(|warning| remark(&format!("warning: {warning}")));
             }
             Err(error) if references.len() == 1 || error.code() == Code::LedgerUnavailable => {
                 return Err(error.into());
@@ -167,8 +184,31 @@ async fn approve(context: &CommandContext, references: &[Reference]) -> anyhow::
     Ok(())
 }
 
+/// A second yes is the same command again, with one more flag.
+fn done(reviewed: Result<Reviewed>) -> Result<Outcome> {
+    let (order, doubt) = match reviewed? {
+        Reviewed::Done(outcome) => return Ok(outcome),
+        Reviewed::AskAgain(order, doubt) => (order, doubt),
+    };
+    let flag = match &doubt {
+        Doubt::SentSince(others) => {
+            let references = Vec::from_iter(others.iter().map(|other| other.reference.as_str()));
+            format!("--on-top-of {}", references.join(","))
+        }
+        Doubt::DeliveryRecorded(_) | Doubt::OtherQuantity(_) => "--confirm".into(),
+    };
+    let doubt = wording::order::doubt(&order, &doubt);
+    Err(Error::new(Code::Conflict, format!("{doubt} If you are sure, repeat this with `{flag}`.")))
+}
+
 fn standing(order: &Order) -> String {
-    format!("{} is {}: {}. {}", order.reference, order.status, order.summary(), order.standing())
+    format!(
+        "{} is {}: {}. {}",
+        order.reference,
+        order.status,
+        wording::order::summary(order),
+        wording::order::standing(order)
+    )
 }
 
 fn say(line: &str) -> std::io::Result<()> {

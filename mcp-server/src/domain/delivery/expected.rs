@@ -32,12 +32,13 @@ pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
             reference: order.reference.clone(),
             order_id: name(order)?,
             sku: order.shelf.sku.clone(),
-            ordered: order.quantity.into(),
+            ordered: order.agreed_quantity(),
             received: order.received,
             placed_at: order.sent_at.unwrap_or(order.created_at),
             // An unconfirmed order may never have been placed, so the supplier cannot be said to owe it.
-            due: (order.state == State::Open && !past && order.written_off_at.is_none())
-                .then(|| order.due()),
+            due: order
+                .due()
+                .filter(|_| order.state == State::Open && order.still_brings(now) > Units::ZERO),
             supplier: order.background.supplier_id.clone(),
             open: order.state != State::Cancelled && !gone && order.outstanding() > Units::ZERO,
         })
@@ -45,9 +46,13 @@ pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
     orders.iter().filter_map(describe).collect()
 }
 
-/// StoreLink does not say when it delivered, and we may hear of it days later.
+/// StoreLink does not say when it delivered, and we may hear of it days later. An order with no
+/// date may have come at any time since it last changed.
 pub(super) fn arrival(order: &Order) -> Timestamp {
-    if order.state == State::Delivered { order.due().min(order.changed_at) } else { order.due() }
+    match order.due() {
+        Some(due) if order.state == State::Delivered => due.min(order.changed_at),
+        due => due.unwrap_or(order.changed_at),
+    }
 }
 
 fn name(order: &Order) -> Option<OrderId> {

@@ -82,7 +82,7 @@ impl<'a> Billing<'a> {
                      for the other {} before they are accounted for.",
                     billed - arrived
                 );
-                if billed <= order.quantity.into() {
+                if billed <= order.agreed_quantity() {
                     found.kind = DiscrepancyKind::Short;
                     found.expected = billed;
                     found.delivered = arrived;
@@ -97,7 +97,7 @@ impl<'a> Billing<'a> {
 
     fn fits(&self, order: &Order) -> bool {
         let billed = self.billed.get(&order.shelf.sku);
-        billed.is_some_and(|billed| [order.received, order.quantity.into()].contains(billed))
+        billed.is_some_and(|billed| [order.received, order.agreed_quantity()].contains(billed))
     }
 
     fn is_settled(&self, sku: &Sku) -> bool {

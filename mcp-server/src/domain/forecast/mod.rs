@@ -10,6 +10,7 @@ mod outlook;
 mod planning;
 mod quantity;
 mod rhythm;
+mod shelf_life;
 mod situation;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub use self::{
     model::Model,
     outlook::assess,
     planning::{Planning, Risk},
+    shelf_life::{far_less_would_sell, sells_at_yesterdays_pace},
 };
 use super::units::Units;
 

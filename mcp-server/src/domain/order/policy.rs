@@ -1,11 +1,15 @@
 //! Whether a request is a repeat, needs a person, or goes straight out.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{LIVE_FOR, Order, State};
+use super::{
+    guard::Guard,
+    hold::{Excess, HoldReason},
+    record::Order,
+};
 use crate::domain::error::{Error, Result};
 
+/// Which orders need a person, besides those that the duplicate guard holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Approval {
@@ -23,6 +27,8 @@ pub struct Policy {
     pub max_units_per_order: u32,
     pub max_orders_per_caller_per_day: u32,
     pub hard_max_units: u32,
+    /// Whether an order for far more than would sell is held, or only warned of.
+    pub hold_implausible: bool,
 }
 
 impl Default for Policy {
@@ -32,20 +38,23 @@ impl Default for Policy {
             max_units_per_order: 500,
             max_orders_per_caller_per_day: 500,
             hard_max_units: 100_000,
+            hold_implausible: false,
         }
     }
 }
 
+/// What becomes of a request.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Decision {
     /// The answer is this earlier order.
     Repeat(Box<Order>),
     /// A person must approve it, by this rule.
-    Hold(String),
+    Hold(HoldReason),
     Send,
 }
 
 impl Policy {
+    /// Refuses what no approval could allow.
     pub fn check_quantity(&self, quantity: u32) -> Result<()> {
         let most = self.hard_max_units;
         if (1..=most).contains(&quantity) {
@@ -56,39 +65,32 @@ impl Policy {
         )))
     }
 
-    /// `earlier` is the shelf's orders, and `sent_today` how many of the caller's orders went out today.
+    /// `sent_today` is how many of the caller's orders went out today.
     pub fn decide(
         &self,
         quantity: u32,
-        earlier: &[Order],
+        guard: Guard,
+        excess: Option<Excess>,
         sent_today: u32,
-        now: Timestamp,
     ) -> Decision {
-        let live = || earlier.iter().filter(|order| order.is_live(now));
-        let just_declined =
-            |order: &&Order| order.state == State::Declined && now < order.changed_at + LIVE_FOR;
-        let mut answers = live().chain(earlier.iter().filter(just_declined));
-        if let Some(same) = answers.find(|order| order.quantity == quantity) {
+        if let Some(same) = guard.repeated_by(quantity) {
             return Decision::Repeat(Box::new(same.clone()));
         }
-        if let Some(Order { reference, quantity, status, .. }) = live().next() {
-            let status = status.replace('_', " ");
-            return Decision::Hold(format!(
-                "This store already has an order for {quantity} of this product ({reference}, {status}), \
-                 and this one would come on top of it."
-            ));
-        }
+        let implausible = excess.filter(|_| self.hold_implausible).map(HoldReason::Implausible);
+        let reason = guard.objection(quantity).or(implausible).or(self.limit(quantity, sent_today));
+        reason.map_or(Decision::Send, Decision::Hold)
+    }
+
+    fn limit(&self, quantity: u32, sent_today: u32) -> Option<HoldReason> {
         let units = self.max_units_per_order;
         let orders = self.max_orders_per_caller_per_day;
         match self.approval {
-            Approval::Always => Decision::Hold("Every order needs a buyer's approval.".into()),
-            Approval::AboveLimits if quantity > units => {
-                Decision::Hold(format!("It is above the limit of {units} units per order."))
+            Approval::Always => Some(HoldReason::EveryOrder),
+            Approval::AboveLimits if quantity > units => Some(HoldReason::AboveUnitLimit(units)),
+            Approval::AboveLimits if sent_today >= orders => {
+                Some(HoldReason::AboveDailyLimit(orders))
             }
-            Approval::AboveLimits if sent_today >= orders => Decision::Hold(format!(
-                "The caller has reached the limit of {orders} orders per day."
-            )),
-            Approval::AboveLimits | Approval::Never => Decision::Send,
+            Approval::AboveLimits | Approval::Never => None,
         }
     }
 }

@@ -1,8 +1,23 @@
 //! The states of an order, and the one table of moves between them.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+use super::status::Status;
+
+/// What the gateway knows of an order. The ledger stores its name.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
 pub enum State {
     /// Waiting for a person.
+    #[strum(serialize = "pending_approval")]
     Held,
     /// Committed to the ledger, with the POST under way or cut off by a crash.
     Sending,
@@ -18,7 +33,8 @@ pub enum State {
     Failed,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Something that happens to an order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::VariantArray)]
 pub enum Move {
     Approve,
     Decline,
@@ -27,6 +43,8 @@ pub enum Move {
     Accept,
     /// StoreLink certainly did not process the POST.
     Refuse,
+    /// An approved order certainly did not reach StoreLink.
+    HoldAgain,
     /// Nobody knows what became of the POST.
     Lose,
     /// A person found the order in StoreLink.
@@ -37,12 +55,13 @@ pub enum Move {
     Cancel,
 }
 
-const MOVES: [(State, Move, State); 16] = [
+const MOVES: [(State, Move, State); 18] = [
     (State::Held, Move::Approve, State::Sending),
     (State::Held, Move::Decline, State::Declined),
     (State::Held, Move::Expire, State::Expired),
     (State::Sending, Move::Accept, State::Open),
     (State::Sending, Move::Refuse, State::Failed),
+    (State::Sending, Move::HoldAgain, State::Held),
     (State::Sending, Move::Lose, State::Unconfirmed),
     (State::Sending, Move::FindPlaced, State::Open),
     (State::Sending, Move::FindNotPlaced, State::Failed),
@@ -52,6 +71,8 @@ const MOVES: [(State, Move, State); 16] = [
     (State::Failed, Move::Accept, State::Open),
     // Or a lost reply: its POST may have arrived after they looked, so they must look again.
     (State::Failed, Move::Lose, State::Unconfirmed),
+    // Or they look again by themselves.
+    (State::Failed, Move::FindPlaced, State::Open),
     (State::Open, Move::Deliver, State::Delivered),
     (State::Open, Move::Cancel, State::Cancelled),
     // StoreLink may correct itself.
@@ -60,43 +81,38 @@ const MOVES: [(State, Move, State); 16] = [
 ];
 
 impl State {
-    pub const ALL: [Self; 9] = [
-        Self::Held,
-        Self::Sending,
-        Self::Unconfirmed,
-        Self::Open,
-        Self::Delivered,
-        Self::Cancelled,
-        Self::Declined,
-        Self::Expired,
-        Self::Failed,
-    ];
-
+    /// `None` if the move is not allowed.
     pub fn after(self, step: Move) -> Option<Self> {
         MOVES.iter().find(|(from, by, _)| (*from, *by) == (self, step)).map(|(_, _, to)| *to)
     }
 
-    /// The name that the ledger stores.
-    pub fn as_str(self) -> &'static str {
+    /// What callers see on entering this state. StoreLink has several words for an open order.
+    pub fn status(self) -> Status {
         match self {
-            Self::Held => "pending_approval",
-            Self::Sending => "sending",
-            Self::Unconfirmed => "unconfirmed",
-            Self::Open => "open",
-            Self::Delivered => "delivered",
-            Self::Cancelled => "cancelled",
-            Self::Declined => "declined",
-            Self::Expired => "expired",
-            Self::Failed => "failed",
+            Self::Held => Status::PendingApproval,
+            Self::Sending | Self::Unconfirmed => Status::Unconfirmed,
+            Self::Open => Status::Submitted,
+            Self::Delivered => Status::Delivered,
+            Self::Cancelled => Status::Cancelled,
+            Self::Declined => Status::Declined,
+            Self::Expired => Status::Expired,
+            Self::Failed => Status::Failed,
         }
     }
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|state| state.as_str() == name)
-    }
-
+    /// StoreLink may or may not have it.
     pub fn is_unconfirmed(self) -> bool {
         matches!(self, Self::Sending | Self::Unconfirmed)
+    }
+
+    /// Goods may come for it.
+    pub fn is_on_its_way(self) -> bool {
+        self.is_unconfirmed() || self == Self::Open
+    }
+
+    /// It has ended without StoreLink ever having it.
+    pub fn was_never_placed(self) -> bool {
+        matches!(self, Self::Declined | Self::Expired | Self::Failed)
     }
 }
 
@@ -108,19 +124,10 @@ mod tests {
 
     /// The moves that took effect, each with the state that it led to.
     fn life() -> impl Strategy<Value = (State, Vec<(Move, State)>)> {
-        let moves = [
-            Approve,
-            Decline,
-            Expire,
-            Accept,
-            Refuse,
-            Lose,
-            FindPlaced,
-            FindNotPlaced,
-            Deliver,
-            Cancel,
-        ];
-        let tried = prop::collection::vec(prop::sample::select(moves.to_vec()), 0..30);
+        let tried = prop::collection::vec(
+            prop::sample::select(<Move as strum::VariantArray>::VARIANTS),
+            0..30,
+        );
         (prop::sample::select(vec![State::Held, State::Sending]), tried).prop_map(
             |(start, tried)| {
                 let mut state = start;
@@ -137,9 +144,17 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
 
         #[test]
-        fn an_order_is_sent_at_most_once((start, life) in life()) {
+        fn an_order_is_sent_again_only_after_it_certainly_was_not((start, life) in life()) {
             let states = life.iter().map(|(_, state)| *state).chain([start]);
-            prop_assert!(states.filter(|state| *state == State::Sending).count() <= 1);
+            let not_sent = life.iter().filter(|(step, _)| *step == HoldAgain).count();
+            prop_assert!(states.filter(|state| *state == State::Sending).count() <= 1 + not_sent);
+        }
+
+        #[test]
+        fn an_order_that_may_have_arrived_is_never_sent_again((_, life) in life()) {
+            for (_, state) in life.into_iter().skip_while(|(step, _)| !matches!(step, Lose | Accept)) {
+                prop_assert!(!matches!(state, State::Held | State::Sending));
+            }
         }
 
         #[test]

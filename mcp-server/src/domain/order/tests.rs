@@ -1,4 +1,11 @@
+use jiff::{SignedDuration, Timestamp};
+
 use super::*;
+use crate::domain::{actor::Actor, catalog::Shelf, ids::Reference, units::Units};
+
+fn buyer() -> Actor {
+    Actor::Caller("buyer".into())
+}
 
 fn at(hours: i64) -> Timestamp {
     "2026-03-02T08:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_hours(hours)
@@ -8,7 +15,7 @@ fn draft() -> Order {
     let store_id = "47".parse().unwrap();
     let sku = "8847291".parse().unwrap();
     let shelf = Shelf { store_id, sku, store_name: None, product_name: None };
-    Order::draft(Reference::from_random(1), shelf, 8, "agent", at(0))
+    Order::new(Reference::from_random(1), shelf, 8, "agent", at(0))
 }
 
 fn report(status: &str) -> Report {
@@ -16,7 +23,7 @@ fn report(status: &str) -> Report {
     let expected_delivery = Some(at(48));
     Report {
         order_id,
-        status: status.into(),
+        status: StatusWords::default().status(status),
         store_id: None,
         sku: None,
         quantity: None,
@@ -26,25 +33,30 @@ fn report(status: &str) -> Report {
 
 fn sent() -> Order {
     let mut order = draft();
-    order.release("agent", at(0), at(0)).unwrap();
+    order.release(Actor::Caller("agent".into()), at(0), at(0)).unwrap();
     order
 }
 
 fn accepted(status: &str) -> Order {
     let mut order = sent();
-    order.accept(Move::Accept, &report(status), "StoreLink", at(0)).unwrap();
+    order.accept(Move::Accept, &report(status), Actor::StoreLink, at(0)).unwrap();
     order
 }
 
 fn held() -> Order {
     let mut order = draft();
-    order.hold("A rule.".into(), at(0));
+    order.hold(HoldReason::EveryOrder, "A rule.".into(), at(0));
     order
 }
 
 fn decide(quantity: u32, earlier: Order, hours: i64) -> &'static str {
     let never = Policy { approval: Approval::Never, ..Policy::default() };
-    match never.decide(quantity, &[earlier.aged(at(hours))], 0, at(hours)) {
+    match never.decide(
+        quantity,
+        Guard { orders: &[earlier.aged(at(hours))], now: at(hours) },
+        None,
+        0,
+    ) {
         Decision::Repeat(_) => "repeat",
         Decision::Hold(_) => "hold",
         Decision::Send => "send",
@@ -70,23 +82,26 @@ fn an_unconfirmed_order_is_live_at_any_age() {
 #[test]
 fn a_held_order_expires_after_a_day_and_cannot_then_be_approved() {
     assert_eq!((decide(8, held(), 23), decide(8, held(), 24)), ("repeat", "send"));
-    let error = held().aged(at(24)).release("buyer", at(25), at(24)).unwrap_err();
-    assert_eq!(error.code(), Code::WrongState);
+    let error = held().aged(at(24)).release(buyer(), at(25), at(24)).unwrap_err();
+    assert_eq!(error, WrongState);
 }
 
 #[test]
-fn a_decline_answers_the_same_order_for_twelve_hours_from_the_decline() {
+fn a_decline_answers_the_same_order_and_holds_any_other_for_twelve_hours_from_the_decline() {
     let mut declined = held();
-    declined.apply(Move::Decline, "buyer", None, at(5)).unwrap();
+    declined.apply(Move::Decline, buyer(), None, at(5)).unwrap();
     let decisions =
         [(8, 16), (9, 16), (8, 17)].map(|(units, hours)| decide(units, declined.clone(), hours));
-    assert_eq!(decisions, ["repeat", "send", "send"]);
+    assert_eq!(decisions, ["repeat", "hold", "send"]);
 }
 
 #[test]
 fn limits_hold_only_what_is_above_them() {
     let held = |units, sent| {
-        matches!(Policy::default().decide(units, &[], sent, at(0)), Decision::Hold(_))
+        matches!(
+            Policy::default().decide(units, Guard { orders: &[], now: at(0) }, None, sent),
+            Decision::Hold(_)
+        )
     };
     assert_eq!([held(500, 499), held(501, 0), held(1, 500)], [false, true, true]);
 }
@@ -94,23 +109,57 @@ fn limits_hold_only_what_is_above_them() {
 #[test]
 fn storelinks_own_failed_is_not_mistaken_for_ours() {
     let order = accepted("failed");
-    assert_eq!((order.status.as_str(), order.state), ("storelink_failed", State::Open));
+    assert_eq!((order.status.to_string().as_str(), order.state), ("storelink_failed", State::Open));
 }
 
 #[test]
-fn a_long_overdue_order_stops_counting_but_what_arrived_does_not() {
-    let order = Order { received: 3.into(), ..accepted("shipped") };
+fn what_is_long_overdue_stops_counting_and_so_does_each_receipt_after_a_day() {
+    let mut order = accepted("shipped");
+    for (units, hours) in [(2, 40), (1, 50)] {
+        order.receive(Receipt { at: at(hours), units: units.into() }, buyer(), String::new());
+    }
     let counts = |hours| {
         let cover = Cover::of(std::slice::from_ref(&order), at(hours));
         (cover.on_order, cover.received_not_booked)
     };
-    assert_eq!(counts(48 + 7 * 24), (5.into(), 3.into()));
-    assert_eq!(counts(49 + 7 * 24), (0.into(), 3.into()));
+    let expected =
+        [(5, 3), (5, 1), (5, 0), (0, 0)].map(|(coming, here)| (coming.into(), here.into()));
+    assert_eq!([63, 64, 48 + 7 * 24, 49 + 7 * 24].map(counts), expected);
+}
+
+#[test]
+fn a_receipt_whose_time_was_not_kept_counts_from_the_last_entry_of_the_history() {
+    let order = Order { received: 3.into(), ..accepted("shipped") };
+    let counted = |hours| Cover::of(std::slice::from_ref(&order), at(hours)).received_not_booked;
+    assert_eq!([23, 24].map(counted), [3.into(), Units::ZERO]);
+}
+
+#[test]
+fn freed_units_can_be_taken_up_once_and_for_twelve_hours() {
+    let mut cut = accepted("confirmed");
+    cut.follow(
+        &Report { quantity: Some(2.into()), ..report("confirmed") },
+        Actor::StoreLink,
+        at(20),
+    );
+    let replacement = |replaces: Option<u32>, state| {
+        let background = Background { replaces: replaces.map(Into::into), ..Background::default() };
+        Order { quantity: 4, background, state, ..accepted("confirmed") }
+    };
+    let freed = |later: Option<Order>, hours| {
+        let orders = &Vec::from_iter([cut.clone()].into_iter().chain(later));
+        Guard { orders, now: at(hours) }.freed_units()
+    };
+    assert_eq!([freed(None, 31), freed(None, 32)], [6.into(), Units::ZERO]);
+    assert_eq!(freed(Some(replacement(Some(4), State::Open)), 21), 2.into());
+    assert_eq!(freed(Some(replacement(Some(4), State::Failed)), 21), 6.into());
+    assert_eq!(freed(Some(replacement(Some(0), State::Open)), 21), 6.into());
+    assert_eq!(freed(Some(replacement(None, State::Open)), 21), 2.into());
 }
 
 #[test]
 fn a_slow_reply_does_not_reopen_a_delivered_order() {
     let mut order = accepted("delivered");
-    order.follow(&report("shipped"), "StoreLink", at(1));
-    assert_eq!((order.status.as_str(), order.history.len()), ("delivered", 2));
+    order.follow(&report("shipped"), Actor::StoreLink, at(1));
+    assert_eq!((order.status.to_string().as_str(), order.history.len()), ("delivered", 2));
 }

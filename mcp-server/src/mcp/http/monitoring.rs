@@ -7,6 +7,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
+use strum::VariantArray;
 
 use axum::{Json, extract::State, response::IntoResponse};
 use http::{HeaderMap, StatusCode, header};
@@ -51,10 +52,11 @@ impl Monitor {
         );
         text += "\n# TYPE storelink_orders gauge\n";
         let Ok(counts) = counts else { return text };
-        for state in OrderState::ALL {
+        for state in OrderState::VARIANTS.iter().copied() {
             let count =
                 counts.iter().find(|(counted, _)| *counted == state).map_or(0, |(_, count)| *count);
-            let _ = writeln!(text, "storelink_orders{{status=\"{}\"}} {count}", state.as_str());
+            let _ =
+                writeln!(text, "storelink_orders{{status=\"{}\"}} {count}", <&str>::from(state));
         }
         text
     }

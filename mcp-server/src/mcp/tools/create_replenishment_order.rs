@@ -1,3 +1,4 @@
+use crate::wording;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -10,7 +11,7 @@ use crate::{
         order::Line,
         step::AuditEntry,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{OrderRequest, RequestContext, Service},
 };
 
@@ -37,12 +38,13 @@ impl Tool for CreateOrder {
         name: "create_replenishment_order",
         title: "Order for a shelf",
         description: "Order one product for one store. Use it after checking the stock: it spends money and cannot \
-                      be cancelled. Repeating it unchanged is safe, and returns the first order. If the status is \
-                      pending_approval or unconfirmed, tell the buyer and do not order again.",
+                      be cancelled. Repeating it unchanged returns the first order: for 12 hours, or for good \
+                      with an idempotency_key. If the status is pending_approval or unconfirmed, tell the buyer \
+                      and do not order again.",
         intent: "raise an order",
         toolset: Toolset::Orders,
         scopes: &[Scope::OrdersWrite],
-        writes: true,
+        effect: Effect::Orders,
     };
     type Input = Input;
     type Output = OutcomeView;
@@ -58,7 +60,10 @@ impl Tool for CreateOrder {
             service.order(context, line.clone(), OrderRequest { preview, idempotency_key }).await?;
         let view = OutcomeView::new(service, line, &outcome);
         let audit_entry = preview.then(|| {
-            let did = format!("Previewed an order of {}.", outcome.order.summary_with_figures());
+            let did = format!(
+                "Previewed an order of {}.",
+                wording::order::summary_with_figures(&outcome.order)
+            );
             let audit_entry =
                 AuditEntry::new(did, format!("Nothing was sent. {}", view.order.message));
             audit_entry
@@ -66,6 +71,8 @@ impl Tool for CreateOrder {
                 .about(Some(&view.order.store_id), Some(&view.order.sku))
         });
         let next = next_action(&view.order.status);
-        Ok(Answer::new(view, audit_entry).warn(outcome.warnings).next(next))
+        Ok(Answer::new(view, audit_entry)
+            .warn(outcome.warnings.iter().map(wording::order::warning))
+            .next(next))
     }
 }

@@ -8,7 +8,7 @@ use crate::{
         ids::{Sku, StoreId},
         units::Units,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{RequestContext, Risky, Scan, ScanRequest, Service},
 };
 
@@ -124,7 +124,7 @@ impl Tool for FindRisks {
         intent: "look for empty shelves",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

@@ -1,3 +1,4 @@
+use crate::wording;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::{
         step::{AuditEntry, OK},
         units::Units,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{RequestContext, Service, Tracked},
 };
 
@@ -37,8 +38,14 @@ pub struct Output {
     store_id: StoreId,
     /// The product; null if unknown.
     sku: Option<String>,
-    /// Units; null if unknown.
+    /// Units asked for; null if unknown.
     quantity: Option<Units>,
+    /// Units that StoreLink now has it for, if it cut or raised the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confirmed_quantity: Option<Units>,
+    /// What it adds to the shelf's on_order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    still_to_arrive: Option<Units>,
     /// When StoreLink expects it to arrive; null if unknown.
     expected_delivery: Option<String>,
     /// Units recorded as delivered.
@@ -72,7 +79,7 @@ impl Tool for GetOrderStatus {
         intent: "check an order",
         toolset: Toolset::Orders,
         scopes: SEE_ORDERS,
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;
@@ -84,9 +91,11 @@ impl Tool for GetOrderStatus {
     ) -> Result<Answer<Output>> {
         Ok(match service.track(context, &input.order_id, input.store_id.as_ref()).await? {
             Tracked::Ours(order, problem) => {
-                let audit_entry = order
-                    .audit_entry(format!("Checked on the order of {}.", order.summary()))
-                    .with_outcome(OK);
+                let audit_entry = wording::order::entry(
+                    &order,
+                    format!("Checked on the order of {}.", wording::order::summary(&order)),
+                )
+                .with_outcome(OK);
                 let stale = problem.map(|error| {
                     format!("This is the status as last heard, and may be out of date. {error}")
                 });
@@ -110,33 +119,40 @@ impl Tool for GetOrderStatus {
 fn ours(service: &Service, order: &Order) -> Output {
     let history = order.history.iter().cloned().map(|change| Change {
         at: local_time(service, change.at),
-        status: change.status,
-        by: change.by,
+        status: change.status.to_string(),
+        by: change.by.to_string(),
         note: change.note,
     });
     Output {
-        status: order.status.clone(),
+        status: order.status.to_string(),
         reference: Some(order.reference.clone()),
         order_id: order.order_id.clone(),
         store_id: order.shelf.store_id.clone(),
         sku: Some(order.shelf.sku.to_string()),
         quantity: Some(order.quantity.into()),
+        confirmed_quantity: order.confirmed_quantity,
+        still_to_arrive: Some(order.still_brings(service.clock.now())),
         expected_delivery: order.expected_delivery.map(|at| local_time(service, at)),
         received: Some(order.received).filter(|units| *units > Units::ZERO),
-        message: order.standing(),
+        message: wording::order::standing(order),
         history: history.collect(),
     }
 }
 
 fn elsewhere(service: &Service, store_id: StoreId, report: Report) -> Output {
     Output {
-        status: report.public_status(),
-        message: format!("StoreLink says that it is {}.", report.status),
+        status: report.status.to_string(),
+        message: format!(
+            "StoreLink says that it is {}.",
+            report.status.unknown_word().map_or_else(|| report.status.to_string(), Into::into)
+        ),
         reference: None,
         order_id: Some(report.order_id),
         store_id,
         sku: report.sku,
         quantity: report.quantity,
+        confirmed_quantity: None,
+        still_to_arrive: None,
         expected_delivery: report.expected_delivery.map(|at| local_time(service, at)),
         received: None,
         history: Vec::new(),

@@ -10,7 +10,7 @@ use crate::{
         ids::{Sku, StoreId, SupplierId},
         step::AuditEntry,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{Product, RequestContext, Service},
 };
 
@@ -64,7 +64,7 @@ impl Tool for GetSkuReport {
         intent: "look up the details",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

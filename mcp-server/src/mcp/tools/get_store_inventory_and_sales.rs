@@ -8,7 +8,7 @@ use crate::{
         error::Result,
         ids::{Sku, StoreId},
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{RequestContext, Service},
 };
 
@@ -32,7 +32,7 @@ impl Tool for GetStock {
         intent: "check the stock",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = StockView;

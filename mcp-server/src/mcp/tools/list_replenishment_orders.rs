@@ -10,7 +10,7 @@ use crate::{
         step::AuditEntry,
         text::counted,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{OrderFilter, RequestContext, Service},
 };
 
@@ -49,7 +49,7 @@ impl Tool for ListOrders {
         intent: "list the orders",
         toolset: Toolset::Orders,
         scopes: SEE_ORDERS,
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

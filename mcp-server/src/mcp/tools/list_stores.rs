@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::{paging, views::StoreView};
 use crate::{
     domain::{caller::Scope, error::Result, step::AuditEntry, text::counted},
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{RequestContext, Service},
 };
 
@@ -41,7 +41,7 @@ impl Tool for ListStores {
         intent: "list the stores",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

@@ -9,7 +9,7 @@ use crate::{
         error::Result,
         ids::{Label, StoreId},
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{MAX_DELIVERY_LINES, Recorded, RequestContext, Service},
 };
 
@@ -51,7 +51,7 @@ impl Tool for RecordDelivery {
         intent: "record a delivery",
         toolset: Toolset::Deliveries,
         scopes: &[Scope::OrdersWrite],
-        writes: true,
+        effect: Effect::Records,
     };
     type Input = Input;
     type Output = Output;
@@ -80,7 +80,8 @@ impl Tool for RecordDelivery {
             _ => ("It is recorded.", tell),
         };
         let message = format!(
-            "{outcome} {summary} Recording does not change StoreLink's stock: the store books the goods there."
+            "{outcome} {summary} Recording does not change StoreLink's stock: the store books the goods there. \
+             Meanwhile they count as stock, for 24 hours at most."
         );
         let output = Output {
             status: if preview { "preview" } else { "recorded" },

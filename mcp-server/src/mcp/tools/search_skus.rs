@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::paging;
 use crate::{
     domain::{caller::Scope, error::Result, ids::Sku, step::AuditEntry, text::counted},
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{RequestContext, Service},
 };
 
@@ -54,7 +54,7 @@ impl Tool for SearchSkus {
         intent: "search the product list",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

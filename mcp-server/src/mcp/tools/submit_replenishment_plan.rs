@@ -1,3 +1,4 @@
+use crate::wording;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -7,14 +8,14 @@ use super::views::{OrderView, OutcomeView, next_action};
 use crate::{
     domain::{
         caller::Scope,
-        error::{Code, Result},
+        error::Result,
         ids::{Label, Sku, StoreId},
         order::Line,
         step::AuditEntry,
         text::counted,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
-    service::{LineResult, MAX_PLAN_LINES, OrderRequest, RequestContext, Service},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
+    service::{LineResult, MAX_PLAN_LINES, OrderRequest, RequestContext, Service, status_after},
 };
 
 pub struct SubmitPlan;
@@ -67,12 +68,12 @@ impl Tool for SubmitPlan {
         name: "submit_replenishment_plan",
         title: "Order for many shelves",
         description: "Place up to 500 orders at once, each with its own outcome. Use it after find_stockout_risks, \
-                      with preview first: it spends money and cannot be cancelled. Repeating it unchanged is safe, \
-                      and sends only what was never sent.",
+                      with preview first: it spends money and cannot be cancelled. Repeating it unchanged sends only \
+                      what was never sent: for 12 hours, or for good with an idempotency_key.",
         intent: "submit a plan of orders",
         toolset: Toolset::Orders,
         scopes: &[Scope::OrdersWrite],
-        writes: true,
+        effect: Effect::Orders,
     };
     type Input = Input;
     type Output = Output;
@@ -92,14 +93,16 @@ impl Tool for SubmitPlan {
             .order_plan(context, lines.collect(), OrderRequest { preview, idempotency_key })
             .await?;
         let orders: Vec<_> = results.into_iter().map(|result| view(service, result)).collect();
-        let mut counts = BTreeMap::<&str, usize>::new();
-        for line in &orders {
-            *counts.entry(&line.outcome.order.status).or_default() += 1;
-        }
-        let next: Vec<_> = counts.keys().filter_map(|status| next_action(status)).collect();
-        let mut summary =
-            Vec::from_iter(counts.iter().map(|(status, count)| format!("{count} {status}")))
-                .join(", ");
+        let counts = orders.iter().map(|line| &line.outcome.order.status).fold(
+            BTreeMap::new(),
+            |mut counts, status| {
+                counts.entry(status.to_string()).or_insert((status, 0)).1 += 1;
+                counts
+            },
+        );
+        let next: Vec<_> = counts.values().filter_map(|(status, _)| next_action(status)).collect();
+        let summary = counts.values().map(|(status, count)| format!("{count} {status}"));
+        let mut summary = Vec::from_iter(summary).join(", ");
         match orders.iter().filter(|line| line.outcome.duplicate).count() {
             0 => {}
             repeats => summary += &format!(" ({repeats} asked for before, and not sent again)"),
@@ -122,19 +125,10 @@ fn view(service: &Service, (line, result): LineResult) -> LineView {
         Ok(outcome) => LineView {
             outcome: OutcomeView::new(service, line, &outcome),
             error: outcome.error.map(|error| error.code().as_str()),
-            warnings: outcome.warnings,
+            warnings: outcome.warnings.iter().map(wording::order::warning).collect(),
         },
         Err(error) => {
-            // Any other error leaves open whether an earlier call placed the line.
-            let refused = matches!(
-                error.code(),
-                Code::InvalidArguments | Code::StoreNotAvailable | Code::Paused | Code::Forbidden
-            );
-            let order = OrderView::without_order(
-                line,
-                if refused { "failed" } else { "not_sent" },
-                error.for_agent(),
-            );
+            let order = OrderView::without_order(line, status_after(&error), error.for_agent());
             let outcome = OutcomeView { order, duplicate: false, would: None };
             LineView { outcome, error: Some(error.code().as_str()), warnings: Vec::new() }
         }

@@ -8,7 +8,7 @@ use crate::{
         error::Result,
         ids::StoreId,
     },
-    mcp::tool::{About, Answer, Tool, Toolset},
+    mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{MAX_DELIVERY_LINES, RequestContext, Service},
 };
 
@@ -47,7 +47,7 @@ impl Tool for VerifyDelivery {
         intent: "check a supplier's document",
         toolset: Toolset::Deliveries,
         scopes: SEE_ORDERS,
-        writes: false,
+        effect: Effect::Reads,
     };
     type Input = Input;
     type Output = Output;

@@ -1,5 +1,6 @@
 //! Results that several tools and resources share.
 
+use crate::wording;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,7 +10,7 @@ use crate::{
         catalog::Store,
         forecast::{Forecast, Risk},
         ids::{OrderId, Reference, Sku, StoreId},
-        order::{Decision, Line, Order, State},
+        order::{Decision, Line, Order, State, Status},
         units::Units,
     },
     service::{Outcome, Service, Stock},
@@ -99,7 +100,8 @@ pub struct OrderView {
     /// Ours: preview, pending_approval, declined, expired, failed (certainly not placed), unconfirmed (may have
     /// been placed) or, in a plan, not_sent (repeat the plan). Otherwise StoreLink's: submitted, confirmed,
     /// shipped, delivered, cancelled, or another that counts as open.
-    pub status: String,
+    #[schemars(with = "String")]
+    pub status: Status,
     /// The gateway's name for the order; null if there is no order.
     pub reference: Option<Reference>,
     /// StoreLink's name for it, once known.
@@ -108,8 +110,14 @@ pub struct OrderView {
     pub store_id: StoreId,
     /// The product.
     pub sku: Sku,
-    /// Units.
+    /// Units asked for.
     pub quantity: u32,
+    /// Units that StoreLink now has it for, if it cut or raised the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confirmed_quantity: Option<Units>,
+    /// Units still to arrive, if that is not quantity.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    still_to_arrive: Option<Units>,
     /// Where it stands, in words.
     pub message: String,
     /// When it was asked for.
@@ -129,36 +137,39 @@ pub struct OrderView {
 impl OrderView {
     pub fn new(service: &Service, order: &Order) -> Self {
         let needs_a_person = order.state == State::Held || order.state.is_unconfirmed();
-        let store_id = order.shelf.store_id.clone();
-        let sku = order.shelf.sku.clone();
         Self {
             reference: Some(order.reference.clone()),
             order_id: order.order_id.clone(),
             created_at: Some(local_time(service, order.created_at)),
             expected_delivery: order.expected_delivery.map(|at| local_time(service, at)),
-            held_because: order.held_because.clone(),
+            confirmed_quantity: order.confirmed_quantity,
+            still_to_arrive: Some(order.still_brings(service.clock.now()))
+                .filter(|units| order.order_id.is_some() && *units != order.quantity.into()),
+            held_because: wording::order::held_because(order),
             approval_url: needs_a_person.then(|| service.approval_url(order)),
             ..Self::without_order(
-                Line { store_id, sku, quantity: order.quantity },
-                &order.status,
-                order.standing(),
+                order.line(),
+                order.status.clone(),
+                wording::order::standing(order),
             )
         }
     }
 
     pub fn without_order(
         Line { store_id, sku, quantity }: Line,
-        status: &str,
+        status: Status,
         message: String,
     ) -> Self {
         Self {
-            status: status.into(),
+            status,
             reference: None,
             order_id: None,
             store_id,
             sku,
             quantity,
             message,
+            confirmed_quantity: None,
+            still_to_arrive: None,
             created_at: None,
             expected_delivery: None,
             held_because: None,
@@ -184,21 +195,22 @@ impl OutcomeView {
         line: Line,
         Outcome { order, duplicate, would, .. }: &Outcome,
     ) -> Self {
-        let preview = |message| OrderView::without_order(line, "preview", message);
+        let preview = |message| OrderView::without_order(line, Status::Preview, message);
         let (order, would) = match would {
             None => (OrderView::new(service, order), None),
             Some(Decision::Send) => {
                 (preview("It would go straight to StoreLink.".into()), Some("send"))
             }
-            Some(Decision::Hold(rule)) => {
+            Some(Decision::Hold(reason)) => {
+                let rule = wording::order::hold_reason(reason);
                 let view = preview(format!("It would wait for a buyer's approval. {rule}"));
-                (OrderView { held_because: Some(rule.clone()), ..view }, Some("hold"))
+                (OrderView { held_because: Some(rule), ..view }, Some("hold"))
             }
             Some(Decision::Repeat(_)) => {
                 let view = preview(format!(
                     "It would repeat {}, and send nothing. {}",
                     order.reference,
-                    order.standing()
+                    wording::order::standing(order)
                 ));
                 let reference = Some(order.reference.clone());
                 let order_id = order.order_id.clone();
@@ -210,17 +222,24 @@ impl OutcomeView {
 }
 
 /// What the agent should do about an order with this status.
-pub fn next_action(status: &str) -> Option<&'static str> {
+pub fn next_action(status: &Status) -> Option<&'static str> {
     match status {
-        "preview" => Some("Nothing was sent. To order, call again without preview."),
-        "pending_approval" => Some(
+        Status::Preview => Some("Nothing was sent. To order, call again without preview."),
+        Status::PendingApproval => Some(
             "Tell the buyer that an order waits for approval, with its approval_url. Do not order it again.",
         ),
-        "unconfirmed" => Some(
+        Status::Unconfirmed => Some(
             "Do not retry an unconfirmed order, or order it with another quantity: StoreLink may have it. Tell the buyer to check in StoreLink and resolve it.",
         ),
-        "declined" => Some("A buyer declined this order. Do not order it again unless they ask."),
-        "not_sent" => Some("Repeat the plan unchanged. It sends only what was never sent."),
+        Status::Declined => {
+            Some("A buyer declined this order. Do not order it again unless they ask.")
+        }
+        Status::Cancelled => Some(
+            "StoreLink cancelled this order, so it will not come. Tell the buyer, and check the shelf again.",
+        ),
+        Status::NotSent => Some(
+            "Repeat the plan unchanged, unless a line's message says not to. For 12 hours, that sends only what was never sent.",
+        ),
         _ => None,
     }
 }

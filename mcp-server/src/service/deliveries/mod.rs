@@ -4,12 +4,12 @@ mod survey;
 
 use std::collections::HashMap;
 
-use jiff::Timestamp;
 use survey::Survey;
 
 use super::{RequestContext, Service};
 use crate::{
     domain::{
+        actor::Actor,
         caller::{SEE_ORDERS, Scope},
         delivery::{
             Ambiguous, Claim, Comparison, Delivery, DeliveryLine, DiscrepancyKind, Document,
@@ -17,7 +17,7 @@ use crate::{
         },
         error::{Code, Error, Result},
         ids::{Label, StoreId},
-        order::Order,
+        order::{Order, Receipt},
         step::AuditEntry,
         text::counted,
     },
@@ -47,7 +47,7 @@ impl Service {
         context.caller.require_store(&document.store_id)?;
         self.storelink.require_key(&document.store_id).await?;
         let (survey, mut orders) = self.survey(context, document).await?;
-        let comparison = survey.compare(document, &mut orders);
+        let comparison = survey.compare(document, &mut orders, self.clock.now());
         let did =
             format!("Checked a supplier's document against the orders of {}.", survey.store());
         let audit_entry = AuditEntry::new(did, comparison.summary() + " Nothing was recorded.");
@@ -73,7 +73,7 @@ impl Service {
             if let Some(earlier) = self.ledger.delivery(store_id, number).await? {
                 return repeat(earlier, &document, &name);
             }
-            let comparison = survey.compare(&document, &mut orders);
+            let comparison = survey.compare(&document, &mut orders, self.clock.now());
             let audit_entry = AuditEntry::new(
                 format!("Previewed {name}."),
                 comparison.summary() + " Nothing was recorded.",
@@ -92,9 +92,9 @@ impl Service {
             store_id: store_id.clone(),
             document_number: number.clone(),
             contents: document.contents(),
-            comparison: survey.compare(&document, &mut orders),
+            comparison: survey.compare(&document, &mut orders, self.clock.now()),
             recorded_by: context.caller.name().into(),
-            recorded_at: Timestamp::now(),
+            recorded_at: self.clock.now(),
         };
         refuse_ambiguous(&delivery.comparison.matching.ambiguous)?;
         transaction.insert_delivery(&delivery).await?;
@@ -161,11 +161,9 @@ async fn receive(
         matches.map(|matched| (&matched.reference, matched.quantity)).collect();
     for mut order in orders {
         let Some(&quantity) = arrived.get(&order.reference) else { continue };
-        order.received += quantity;
-        // The store may book the goods at any moment, so the next stock check asks.
-        order.checked_at = None;
         let note = format!("Delivery {} brought {quantity}.", delivery.document_number);
-        order.remark(&delivery.recorded_by, note, delivery.recorded_at);
+        let receipt = Receipt { at: delivery.recorded_at, units: quantity };
+        order.receive(receipt, Actor::Caller(delivery.recorded_by.clone()), note);
         transaction.update(&order).await?;
     }
     Ok(())
@@ -193,8 +191,8 @@ async fn raise_claims(
         {
             continue;
         }
-        if let Some(claim) = survey.claim(&delivery.document_number, found, order) {
-            transaction.insert_claim(&claim).await?;
+        if let Some(claim) = survey.claim(delivery, found, order) {
+            transaction.insert_claim(&claim, order.map(Order::agreed_quantity)).await?;
             raised += 1;
         }
     }

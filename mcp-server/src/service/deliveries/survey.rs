@@ -1,5 +1,6 @@
 //! What StoreLink and the assortment can add to a document. It is best effort, and gathered before any lock.
 
+use crate::domain::actor::Actor;
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
@@ -11,9 +12,9 @@ use jiff::Timestamp;
 use crate::{
     domain::{
         catalog::{Store, store_label},
-        delivery::{Claim, Comparison, Discrepancy, Document, Knowledge},
+        delivery::{Claim, Comparison, Delivery, Discrepancy, Document, Knowledge},
         error::Result,
-        ids::{Label, Reference, Sku},
+        ids::{Reference, Sku},
         order::{Order, Report, State},
         units::Units,
     },
@@ -64,7 +65,7 @@ impl Service {
         }
 
         // An order that was delivered or cancelled since we last heard must not be called missing.
-        let findings = document.compare(&orders, &known, Timestamp::now()).matching.discrepancies;
+        let findings = document.compare(&orders, &known, self.clock.now()).matching.discrepancies;
         let at_stake: HashSet<&Sku> = findings.iter().map(|found| &found.sku).chain(skus).collect();
         let second = options();
         let mut asked = Vec::new();
@@ -103,11 +104,10 @@ impl Survey {
     }
 
     /// Brings `orders` up to date with StoreLink's word, in memory, and holds the document against them.
-    pub fn compare(&self, document: &Document, orders: &mut [Order]) -> Comparison {
-        let now = Timestamp::now();
+    pub fn compare(&self, document: &Document, orders: &mut [Order], now: Timestamp) -> Comparison {
         for order in orders.iter_mut() {
             if let Some(report) = self.reports.get(&order.reference) {
-                order.follow(report, "StoreLink", now);
+                order.follow(report, Actor::StoreLink, now);
             }
         }
         let mut comparison = document.compare(orders, &self.known, now);
@@ -117,7 +117,7 @@ impl Survey {
 
     pub fn claim(
         &self,
-        number: &Label,
+        delivery: &Delivery,
         discrepancy: &Discrepancy,
         order: Option<&Order>,
     ) -> Option<Claim> {
@@ -134,10 +134,10 @@ impl Survey {
                 .or_else(|| self.known.suppliers.get(sku).cloned()),
             supplier_name: (ordered.and_then(|ordered| ordered.supplier_name.clone()))
                 .or_else(|| Some(product?.supplier.as_ref()?.name.clone())),
-            document_number: number.clone(),
+            document_number: delivery.document_number.clone(),
             discrepancy: discrepancy.clone(),
             arrived_since: Units::ZERO,
-            raised_at: Timestamp::now(),
+            raised_at: delivery.recorded_at,
             closed: None,
         })
     }

@@ -1,19 +1,22 @@
 //! Raising an order: decided under the shelf's lock, committed, and only then sent.
 
 mod briefing;
+mod outcome;
 mod plan;
 mod review;
 mod sending;
 mod tracking;
 
+use crate::wording;
 use std::{
     sync::atomic::{AtomicU32, Ordering},
     time::Duration,
 };
 
-use jiff::Timestamp;
-pub use plan::{LineResult, MAX_PLAN_LINES};
-pub use review::Resolution;
+use briefing::Briefing;
+pub use outcome::Outcome;
+pub use plan::{LineResult, MAX_PLAN_LINES, status_after};
+pub use review::{Resolution, Reviewed};
 use sha2::{Digest, Sha256};
 pub use tracking::Tracked;
 
@@ -23,7 +26,8 @@ use crate::{
         caller::Scope,
         error::{Code, Error, Result},
         ids::{Label, Reference, StoreId},
-        order::{Approval, Decision, Line, Order},
+        order::{Approval, Decision, Excess, Guard, LIVE_FOR, Line, Order, OrderWarning},
+        units::Units,
     },
     ledger::{KeyUse, Transaction},
 };
@@ -34,38 +38,6 @@ const POLL_FOR_OUTCOME: Duration = Duration::from_millis(50);
 pub struct OrderRequest {
     pub preview: bool,
     pub idempotency_key: Option<Label>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Outcome {
-    /// For a preview of a new order, a draft that the ledger does not have.
-    pub order: Order,
-    pub duplicate: bool,
-    /// For a preview: what would happen.
-    pub would: Option<Decision>,
-    pub warnings: Vec<String>,
-    /// Why the order is `failed`.
-    pub error: Option<Error>,
-}
-
-impl Outcome {
-    fn new(order: Order) -> Self {
-        Self { order, duplicate: false, would: None, warnings: Vec::new(), error: None }
-    }
-
-    /// Where one order was asked for, its failure is the call's.
-    fn or_error(self) -> Result<Self> {
-        let Some(error) = self.error.clone() else { return Ok(self) };
-        let mut happened = format!(
-            "{error} The order was not placed: {} has the status failed.",
-            self.order.reference
-        );
-        // StoreLink's own reason is only traced. An unknown product or a broken case is the likely one.
-        if error.code() == Code::Rejected {
-            happened.extend(self.warnings.iter().map(|warning| format!(" {warning}")));
-        }
-        Err(error.clone().restated(error.code(), happened))
-    }
 }
 
 /// What the lines of one request share.
@@ -91,7 +63,7 @@ impl Batch {
                 .collect();
             lines.sort();
             KeyUse {
-                caller: context.caller.name().into(),
+                owner: context.caller.identity().clone(),
                 name,
                 request: hex::encode(Sha256::digest(lines.concat())),
             }
@@ -128,7 +100,8 @@ impl Service {
         if let Err(refusal) = self.require_sendable(&line.store_id, line.quantity).await {
             return Box::pin(self.repeat_or(refusal, context, line, batch)).await;
         }
-        let (mut order, mut warnings) = Box::pin(self.draft(context, line)).await?;
+        let Briefing { mut order, excess, mut warnings } =
+            Box::pin(self.brief(context, line)).await?;
         order.plan.clone_from(&batch.plan);
 
         let slot = if batch.preview {
@@ -137,14 +110,15 @@ impl Service {
             Some(self.storelink.reserve(&context.options).await?)
         };
         let mut transaction = self.ledger.begin().await?;
-        let decision = self.decide(&mut transaction, context, line, batch).await?;
+        let (decision, freed) = self.decide(&mut transaction, context, line, excess, batch).await?;
+        order.background.replaces = Some(freed.min(line.quantity.into()));
         let allowed = match decision {
             // Even while paused: "refused" would tell the agent that an order which exists does not.
             Decision::Repeat(_) => Ok(()),
             _ => self.may_start(context, &mut transaction).await,
         };
         let Some(slot) = slot else {
-            warnings.extend(allowed.err().map(|refusal| format!("It would be refused. {refusal}")));
+            warnings.extend(allowed.err().map(OrderWarning::WouldBeRefused));
             let (order, duplicate) = match &decision {
                 Decision::Repeat(earlier) => (*earlier.clone(), true),
                 _ => (order, false),
@@ -167,15 +141,14 @@ impl Service {
                 transaction.commit().await?;
                 return Ok(self.repeat(context, *earlier).await);
             }
-            Decision::Hold(rule) => {
-                order.hold(rule, Timestamp::now());
+            Decision::Hold(reason) => {
+                let note = wording::order::hold_reason(&reason);
+                order.hold(reason, note, self.clock.now());
                 transaction.insert(&order).await?;
-                self.commit_with_step(
-                    transaction,
-                    context,
-                    order.sending_entry(context.caller.name()),
-                )
-                .await?;
+                let did =
+                    format!("Asked to order {}.", wording::order::summary_with_figures(&order));
+                self.commit_with_step(transaction, context, wording::order::entry(&order, did))
+                    .await?;
                 Outcome::new(order)
             }
             Decision::Send => {
@@ -201,22 +174,23 @@ impl Service {
         line: &Line,
         batch: &Batch,
     ) -> Result<Outcome> {
-        if batch.preview {
-            return Err(refusal);
-        }
         let earlier = self.ledger.if_up(async {
             let mut transaction = self.ledger.begin().await?;
-            let Decision::Repeat(earlier) =
-                self.decide(&mut transaction, context, line, batch).await?
+            let (Decision::Repeat(earlier), _) =
+                self.decide(&mut transaction, context, line, None, batch).await?
             else {
                 return Ok(None);
             };
-            if let Some(key) = &batch.key {
+            if let Some(key) = batch.key.as_ref().filter(|_| !batch.preview) {
                 transaction.bind_key(key, &earlier).await?;
             }
             transaction.commit().await.map(|()| Some(*earlier))
         });
         match earlier.await {
+            Ok(Some(earlier)) if batch.preview => {
+                let would = Some(Decision::Repeat(Box::new(earlier.clone())));
+                Ok(Outcome { duplicate: true, would, ..Outcome::new(earlier) })
+            }
             Ok(Some(earlier)) => Ok(self.repeat(context, earlier).await),
             // In a plan the refusal would read as `failed`, which only the ledger can vouch for.
             Err(error) if batch.plan.is_some() => Err(error),
@@ -224,43 +198,46 @@ impl Service {
         }
     }
 
+    /// Takes the locks, which `transaction` then holds. Also gives the shelf's freed units.
     async fn decide(
         &self,
         transaction: &mut Transaction,
         context: &RequestContext,
         line: &Line,
+        excess: Option<Excess>,
         batch: &Batch,
-    ) -> Result<Decision> {
+    ) -> Result<(Decision, Units)> {
         let policy = &self.settings.policy;
         let caller = context.caller.name();
         let key = batch.key.as_ref();
         let counted = policy.approval == Approval::AboveLimits;
         transaction.lock_shelf(&line.store_id, &line.sku).await?;
         if counted || key.is_some() {
-            transaction.lock_caller(caller).await?;
+            transaction.lock_caller(&context.caller.identity().name).await?;
         }
         if let Some(key) = key
             && let Some(order) = transaction.order_for_key(key, line).await?
         {
-            return Ok(Decision::Repeat(Box::new(order)));
+            return Ok((Decision::Repeat(Box::new(order)), Units::ZERO));
         }
-        let earlier =
-            transaction.recent_orders(&line.store_id, &line.sku, Timestamp::now()).await?;
+        let now = self.clock.now();
+        let orders = &transaction.recent_orders(&line.store_id, &line.sku, now - LIVE_FOR).await?;
+        let guard = Guard { orders, now };
         let midnight = self.day(self.today())?.0;
         let limit = policy.max_orders_per_caller_per_day;
         let sent_today =
             if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
         let sent_today = sent_today.saturating_add(batch.would_send.load(Ordering::Relaxed));
-        let decision = policy.decide(line.quantity, &earlier, sent_today, Timestamp::now());
+        let decision = policy.decide(line.quantity, guard, excess, sent_today);
         if batch.preview && decision == Decision::Send {
             batch.would_send.fetch_add(1, Ordering::Relaxed);
         }
-        Ok(decision)
+        Ok((decision, guard.freed_units()))
     }
 
     /// Answers with the earlier order, waiting for its outcome if some process is sending it now.
     async fn repeat(&self, context: &RequestContext, mut order: Order) -> Outcome {
-        while order.is_in_flight(Timestamp::now()) && !self.is_called_off(context) {
+        while order.is_in_flight(self.clock.now()) && !self.is_called_off(context) {
             tokio::time::sleep(POLL_FOR_OUTCOME).await;
             let latest =
                 self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
@@ -269,8 +246,12 @@ impl Service {
                 .find(|latest| latest.reference == order.reference)
                 .unwrap_or(order);
         }
-        let did = format!("Was asked again to order {}, and sent nothing new.", order.summary());
-        self.record_durably(context, order.audit_entry(did).with_outcome("duplicate")).await;
+        let did = format!(
+            "Was asked again to order {}, and sent nothing new.",
+            wording::order::summary(&order)
+        );
+        self.record_durably(context, wording::order::entry(&order, did).with_outcome("duplicate"))
+            .await;
         Outcome { duplicate: true, ..Outcome::new(order) }
     }
 

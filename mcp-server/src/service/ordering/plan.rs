@@ -10,7 +10,7 @@ use crate::{
     domain::{
         caller::Scope,
         error::{Code, Error, Result},
-        order::Line,
+        order::{Line, Status},
     },
     service::{Intent, RequestContext, Service, context::trace_partial_failure},
 };
@@ -19,7 +19,17 @@ pub const MAX_PLAN_LINES: usize = 500;
 /// Few, because a crash leaves every line that is in flight unconfirmed.
 const LINES_AT_ONCE: usize = 8;
 
+/// A line of a plan, and what came of it.
 pub type LineResult = (Line, Result<Outcome>);
+
+/// The status of a line that met `error` in place of an order.
+pub fn status_after(error: &Error) -> Status {
+    match error.code() {
+        // These are given only once the ledger has shown that no earlier call placed the line.
+        Code::InvalidArguments | Code::StoreNotAvailable | Code::Paused => Status::Failed,
+        _ => Status::NotSent,
+    }
+}
 
 impl Service {
     pub async fn order_plan(

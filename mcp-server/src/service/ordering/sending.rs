@@ -1,5 +1,6 @@
 //! The one place that sends an order: the ledger has it as unconfirmed first, and the reply settles it.
 
+use crate::wording;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,8 +9,9 @@ use tokio::time::Instant;
 use super::Outcome;
 use crate::{
     domain::{
+        actor::Actor,
         error::{Code, Error, Result},
-        order::{Line, Move, Order},
+        order::{Move, Order, OrderWarning, Status, WrongState},
         step::{AuditEntry, Step},
     },
     ledger::Transaction,
@@ -28,9 +30,10 @@ impl Service {
     /// Marks the order as being sent. No attempt may start after the instant returned.
     pub(super) fn release(&self, context: &RequestContext, order: &mut Order) -> Result<Instant> {
         let start_by = Instant::now() + SEND_WINDOW;
-        let now = Timestamp::now();
+        let now = self.clock.now();
         let last_attempt_ends = now + SEND_WINDOW + self.storelink.settings().timeout + MARGIN;
-        order.release(context.caller.name(), last_attempt_ends, now)?;
+        let released = order.release(context.caller.actor(), last_attempt_ends, now);
+        released.map_err(|WrongState| wording::order::already_decided(order))?;
         Ok(start_by)
     }
 
@@ -43,7 +46,7 @@ impl Service {
         slot: Slot,
         start_by: Instant,
     ) -> Result<Outcome> {
-        let mut step = context.step(order.sending_entry(context.caller.name()));
+        let mut step = context.step(wording::order::sending_entry(&order, context.caller.name()));
         transaction.save_step(&mut step).await?;
         if let Err(error) = transaction.commit().await {
             drop(slot);
@@ -51,32 +54,26 @@ impl Service {
             return Err(error);
         }
 
-        let store_id = order.shelf.store_id.clone();
-        let sku = order.shelf.sku.clone();
-        let line = Line { store_id, sku, quantity: order.quantity };
+        let line = order.line();
         let options = RequestOptions { deadline: start_by, ..context.options };
         let sent = self.storelink.send_order(&options, slot, &line, &order.reference).await;
 
-        let mut outcome = match self.settle_patiently(context, &order, &sent, &mut step).await {
+        let mut outcome = match self.settle_with_retries(context, &order, &sent, &mut step).await {
             Some(order) => Outcome::new(order),
-            None => unrecorded(context, order, &sent, &mut step),
+            None => unrecorded(context, order, &sent, &mut step, self.clock.now()),
         };
         context.publish(step);
-        metrics::counter!("storelink_orders_sent_total", "state" => outcome.order.state.as_str())
+        metrics::counter!("storelink_orders_sent_total", "state" => <&str>::from(outcome.order.state))
             .increment(1);
         match sent {
-            Sent::Accepted(report) => outcome.warnings.extend(
-                (report.quantity.filter(|accepted| *accepted != line.quantity.into())).map(
-                    |accepted| {
-                        format!(
-                            "StoreLink shows this order as {accepted} units, not {}.",
-                            line.quantity
-                        )
-                    },
-                ),
-            ),
-            Sent::NotPlaced(error) => outcome.error = Some(error),
-            Sent::Unknown(error) => outcome.warnings.push(trace_partial_failure(error).to_string()),
+            Sent::Accepted(_) => {
+                let revised = |confirmed| OrderWarning::Revised { asked: line.quantity, confirmed };
+                outcome.warnings.extend(outcome.order.confirmed_quantity.map(revised));
+            }
+            Sent::Refused(error) | Sent::NotSent(error) => outcome.error = Some(error),
+            Sent::Unknown(error) => {
+                outcome.warnings.push(OrderWarning::NoClearReply(trace_partial_failure(error)))
+            }
         }
         Ok(outcome)
     }
@@ -103,13 +100,13 @@ impl Service {
         error: &Error,
         mut step: Step,
     ) {
-        let sent = Sent::NotPlaced(error.clone());
-        if self.settle_patiently(context, order, &sent, &mut step).await.is_some() {
+        let sent = Sent::NotSent(error.clone());
+        if self.settle_with_retries(context, order, &sent, &mut step).await.is_some() {
             context.publish(step);
         }
     }
 
-    async fn settle_patiently(
+    async fn settle_with_retries(
         &self,
         context: &RequestContext,
         order: &Order,
@@ -139,10 +136,15 @@ impl Service {
         step: &mut Step,
     ) -> Result<Option<Order>> {
         let (mut transaction, mut order) = self.ledger.begin_on(released).await?;
-        if !order.history.starts_with(&released.history) {
+        let Some(since) = order.history.strip_prefix(released.history.as_slice()) else {
             return Ok(None);
+        };
+        // An earlier try put it back among the held, though its commit reported an error. Someone
+        // may be sending it again by now, and this outcome is not theirs.
+        if since.iter().any(|change| change.status == Status::PendingApproval) {
+            return Ok(Some(order));
         }
-        apply(context, &mut order, sent, step);
+        apply(context, &mut order, sent, step, self.clock.now());
         transaction.update(&order).await?;
         transaction.save_step(step).await?;
         transaction.commit().await?;
@@ -150,29 +152,40 @@ impl Service {
     }
 }
 
-fn apply(context: &RequestContext, order: &mut Order, sent: &Sent, step: &mut Step) {
-    let now = Timestamp::now();
-    // It is refused if the order is settled already: by an earlier try, or by a person while this one stalled.
+fn apply(
+    context: &RequestContext,
+    order: &mut Order,
+    sent: &Sent,
+    step: &mut Step,
+    now: Timestamp,
+) {
+    // It is refused if the order is settled already: by an earlier try, or by a person while this
+    // one stalled.
     let _ = match sent {
-        Sent::Accepted(report) => order.accept(Move::Accept, report, "StoreLink", now),
-        Sent::NotPlaced(error) => {
-            order.apply(Move::Refuse, "gateway", Some(error.for_buyer()), now)
+        Sent::Accepted(report) => order.accept(Move::Accept, report, Actor::StoreLink, now),
+        Sent::Refused(error) => {
+            order.apply(Move::Refuse, Actor::Gateway, Some(error.for_buyer()), now)
         }
-        Sent::Unknown(error) => order.apply(Move::Lose, "gateway", Some(error.to_string()), now),
+        Sent::NotSent(error) => order.mark_not_sent(error.for_buyer(), now),
+        Sent::Unknown(error) => {
+            order.apply(Move::Lose, Actor::Gateway, Some(error.to_string()), now)
+        }
     };
     *step = Step {
         number: step.number,
         at: step.at,
-        ..context.step(order.sending_entry(context.caller.name()))
+        ..context.step(wording::order::sending_entry(order, context.caller.name()))
     };
 }
 
 /// The ledger keeps the order as unconfirmed; the caller and the audit stream get what really happened.
-fn unrecorded(context: &RequestContext, mut order: Order, sent: &Sent, step: &mut Step) -> Outcome {
-    apply(context, &mut order, sent, step);
-    let warning = format!(
-        "The gateway could not record this outcome, so it will list {} as unconfirmed until a buyer resolves it.",
-        order.reference
-    );
-    Outcome { warnings: vec![warning], ..Outcome::new(order) }
+fn unrecorded(
+    context: &RequestContext,
+    mut order: Order,
+    sent: &Sent,
+    step: &mut Step,
+    now: Timestamp,
+) -> Outcome {
+    apply(context, &mut order, sent, step, now);
+    Outcome { warnings: vec![OrderWarning::OutcomeNotRecorded], ..Outcome::new(order) }
 }

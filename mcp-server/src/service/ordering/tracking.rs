@@ -1,15 +1,17 @@
 //! Following orders after they are raised.
 
+use crate::wording;
 use futures::future::join_all;
 use jiff::Timestamp;
 
 use crate::{
     domain::{
+        actor::Actor,
         caller::{Caller, SEE_ORDERS},
         catalog::Shelf,
         error::{Code, Error, Result},
         ids::{OrderId, StoreId},
-        order::{Cover, Order, Report},
+        order::{Cover, CoverWarning, Line, Order, Report, State},
     },
     service::{
         OrderFilter, OrderPage, RequestContext, Service, activity::visible,
@@ -104,42 +106,78 @@ impl Service {
     pub(in crate::service) async fn cover(
         &self,
         options: &RequestOptions,
-        mut orders: Vec<Order>,
+        orders: Vec<Order>,
     ) -> Cover {
-        let now = Timestamp::now();
-        let stale = orders.iter_mut().filter(|order| order.is_due_a_check(now));
-        let checks = join_all(stale.map(|order| Box::pin(self.refresh(options, order)))).await;
-        let mut cover = Cover::of(&orders, now);
-        if let Some(error) = checks.into_iter().find_map(Result::err) {
-            cover.warnings.push(format!(
-                "What is on order is as last heard, and may be out of date. {error}"
-            ));
+        self.cover_asking(options, orders, Order::is_due_a_check).await
+    }
+
+    /// As [`Self::cover`], and it asks about every order that could stand in a new one's way,
+    /// however lately it was heard of. `None` when the ledger is down.
+    pub(super) async fn cover_for_a_decision(
+        &self,
+        options: &RequestOptions,
+        line: &Line,
+    ) -> Option<Cover> {
+        let orders = self.unfinished_orders(&line.sku, Some(&line.store_id)).await?;
+        let matters = |order: &Order, now| order.is_live(now) || order.is_due_a_check(now);
+        Some(self.cover_asking(options, orders, matters).await)
+    }
+
+    async fn cover_asking(
+        &self,
+        options: &RequestOptions,
+        mut orders: Vec<Order>,
+        should_ask: impl Fn(&Order, Timestamp) -> bool,
+    ) -> Cover {
+        let now = self.clock.now();
+        let lacks_date = |order: &Order| order.state.is_on_its_way() && order.due().is_none();
+        for order in orders.iter_mut().filter(|order| lacks_date(order)) {
+            let Shelf { store_id, sku, .. } = &order.shelf;
+            let product = Box::pin(self.product_or_less(options, sku, Some(store_id))).await;
+            order.background.lead_time_days = product.terms.lead_time_days;
         }
+        let asked =
+            orders.iter_mut().filter(|order| order.state == State::Open && should_ask(order, now));
+        let checks = join_all(asked.map(|order| Box::pin(self.refresh(options, order)))).await;
+        let mut cover = Cover::of(&orders, now);
+        cover
+            .warnings
+            .extend(checks.into_iter().find_map(Result::err).map(CoverWarning::NotRefreshed));
         cover
     }
 
+    /// Brings `order`, and the ledger if it answers, up to StoreLink's latest word.
     async fn refresh(&self, options: &RequestOptions, order: &mut Order) -> Result<()> {
         let Some(id) = &order.order_id else { return Ok(()) };
-        let report = match self.report_on(options, order, id).await.map_err(trace_partial_failure) {
-            Err(error) if !matches!(error.code(), Code::NotFound | Code::Conflict) => {
-                return Err(error);
+        let report = self.report_on(options, order, id).await.map_err(trace_partial_failure);
+        if report
+            .as_ref()
+            .is_err_and(|error| !matches!(error.code(), Code::NotFound | Code::Conflict))
+        {
+            return report.map(drop);
+        }
+        let before = order.clone();
+        let follow = |order: &mut Order| {
+            order.background.lead_time_days =
+                order.background.lead_time_days.or(before.background.lead_time_days);
+            match &report {
+                Ok(report) => order.follow(report, Actor::StoreLink, self.clock.now()),
+                // StoreLink has forgotten it. Unless that counts as a check, it is asked about for ever.
+                Err(_) => order.checked_at = Some(self.clock.now()),
             }
-            report => report,
         };
-        // An order that StoreLink has forgotten counts as checked, or it would be asked about for ever.
-        let follow = |order: &mut Order| match &report {
-            Ok(report) => order.follow(report, "StoreLink", Timestamp::now()),
-            Err(_) => order.checked_at = Some(Timestamp::now()),
-        };
-        let saved = self.ledger.if_up(async {
-            let (mut transaction, mut latest) = self.ledger.begin_on(order).await?;
-            follow(&mut latest);
-            transaction.update(&latest).await?;
-            transaction.commit().await.map(|()| latest)
-        });
-        match saved.await.map_err(trace_partial_failure) {
-            Ok(latest) => *order = latest,
-            Err(_) => follow(order),
+        follow(order);
+        let is_news = *order != Order { checked_at: order.checked_at, ..before.clone() };
+        if is_news || before.is_due_a_check(self.clock.now()) {
+            let saved = self.ledger.if_up(async {
+                let (mut transaction, mut latest) = self.ledger.begin_on(&before).await?;
+                follow(&mut latest);
+                transaction.update(&latest).await?;
+                transaction.commit().await.map(|()| latest)
+            });
+            if let Ok(latest) = saved.await.map_err(trace_partial_failure) {
+                *order = latest;
+            }
         }
         report.map(drop)
     }
@@ -158,7 +196,8 @@ impl Service {
             theirs.as_ref().is_some_and(|id| !same_id(id, ours))
         };
         if differs(&report.store_id, store_id.as_str()) || differs(&report.sku, sku.as_str()) {
-            let happened = format!("In StoreLink, order {id} is not {}.", order.summary());
+            let happened =
+                format!("In StoreLink, order {id} is not {}.", wording::order::summary(order));
             return Err(Error::new(Code::Conflict, happened).on_storelink_leg());
         }
         Ok(report)

@@ -1,5 +1,6 @@
 //! An order or a plan, with what a buyer needs to decide it.
 
+use crate::wording;
 use std::collections::{BTreeSet, HashMap};
 
 use maud::{Markup, html};
@@ -7,7 +8,7 @@ use maud::{Markup, html};
 use crate::{
     domain::{
         ids::{Sku, StoreId},
-        order::Order,
+        order::{Doubt, Guard, Order},
         text::counted,
         units::Units,
     },
@@ -20,6 +21,8 @@ use crate::{
 
 pub struct Cards<'a> {
     pub visit: &'a Visit,
+    /// What went out for the shelves of held orders while they waited.
+    pub sent_since: Vec<Order>,
     pub stock_now: HashMap<(StoreId, Sku), Units>,
 }
 
@@ -33,7 +36,8 @@ impl Cards<'_> {
         html! {
             article.card id=(order.reference) {
                 (self.heading(order))
-                dl.reasons { (fact("Held because", known(order.held_because.as_ref()))) (reason(order)) }
+                dl.reasons { (fact("Held because", known(wording::order::held_because(order)))) (reason(order)) }
+                @if let Some(news) = self.news(order) { p.notice.warn { (news) } }
                 dl.figures {
                     (fact("Stock then", then)) (fact("Sold in the 24 h before", sold)) (fact("Stock now", now))
                     (fact("Expires", html! { (capital(&self.visit.clock.when(order.expires_at()))) }))
@@ -54,15 +58,16 @@ impl Cards<'_> {
         let row = |order: &&Order| {
             let [then, sold, now] = self.stock(order);
             let title = html! {
-                a href=(chart(order)) { (order_title(order.quantity, &order.shelf)) }
-                @if !one_rule { small { (known(order.held_because.as_ref())) } }
+                a href=(chart(order)) { (order_title(order)) }
+                @if let Some(news) = self.news(order) { small { strong { (news) } } }
+                @if !one_rule { small { (known(wording::order::held_because(order))) } }
             };
             let buttons = html! {
                 @if self.visit.access.may_decide(&order.shelf.store_id) {
                     (self.visit.form("/approvals/approve", html! {
                         (naming(&[order]))
-                        button.small aria-label={ "Approve " (order.summary()) } { "Approve" } " "
-                        button.small formaction="/approvals/decline" aria-label={ "Decline " (order.summary()) } { "Decline" }
+                        button.small aria-label={ "Approve " (wording::order::summary(order)) } { "Approve" } " "
+                        button.small formaction="/approvals/decline" aria-label={ "Decline " (wording::order::summary(order)) } { "Decline" }
                     }))
                 }
             };
@@ -75,7 +80,7 @@ impl Cards<'_> {
                     (status(first, self.visit.clock.now))
                 }
                 dl.reasons {
-                    @if one_rule { (fact("Held because", known(first.held_because.as_ref()))) }
+                    @if one_rule { (fact("Held because", known(wording::order::held_because(first)))) }
                     (reason(first))
                 }
                 (table(["Order", "Stock then", "Sold in 24 h", "Stock now", "Just this one"], orders.iter().map(row)))
@@ -88,10 +93,6 @@ impl Cards<'_> {
     pub fn unconfirmed(&self, order: &Order) -> Markup {
         let Visit { clock, access, .. } = self.visit;
         let sent = clock.when(order.sent_at.unwrap_or(order.created_at));
-        let form = |found: &str, fields: Markup| {
-            let fields = html! { (naming(&[order])) input type="hidden" name="found" value=(found); (fields) };
-            self.visit.form("/approvals/resolve", fields)
-        };
         html! {
             article.card id=(order.reference) {
                 (self.heading(order))
@@ -99,7 +100,7 @@ impl Cards<'_> {
                     p { "It is on its way to StoreLink. Reload this page in a few seconds." }
                 } @else {
                     p { "It was sent, but StoreLink gave no clear answer, so it may or may not have been placed. It will not be sent again." }
-                    @if let Some(sign) = order.sign_of_placing() { p { strong { (sign) } } }
+                    @if let Some(sign) = wording::order::sign_of_placing(order) { p { strong { (sign) } } }
                     ol {
                         li { "In StoreLink, open the replenishment orders of " (order.shelf.store()) "." }
                         li { "Look for " strong { (order.quantity) } " of product " strong { (order.shelf.sku) } ", raised " (sent) "." }
@@ -107,11 +108,11 @@ impl Cards<'_> {
                     }
                     @if access.may_decide(&order.shelf.store_id) {
                         div.actions {
-                            (form("placed", html! {
-                                label { "StoreLink's order number" input name="order_id" required maxlength="128" autocomplete="off"; }
-                                button.primary { "It is there" }
+                            (self.found_form(order, "It is there"))
+                            (self.visit.form("/approvals/resolve", html! {
+                                (naming(&[order])) input type="hidden" name="found" value="not_placed";
+                                button { "It is not there" }
                             }))
-                            (form("not_placed", html! { button { "It is not there" } }))
                         }
                     } @else { (not_yours()) }
                 }
@@ -120,8 +121,40 @@ impl Cards<'_> {
         }
     }
 
+    /// For a buyer who finds it in StoreLink after all.
+    pub fn called_not_placed(&self, order: &Order) -> Markup {
+        html! {
+            article.card id=(order.reference) {
+                (self.heading(order))
+                @if let Some(sign) = wording::order::sign_of_placing(order) { p { strong { (sign) } } }
+                @if self.visit.access.may_decide(&order.shelf.store_id) {
+                    div.actions { (self.found_form(order, "It is there after all")) }
+                }
+                small { (self.asked(order)) " · " code { (order.reference) } }
+            }
+        }
+    }
+
+    fn found_form(&self, order: &Order, button: &str) -> Markup {
+        self.visit.form("/approvals/resolve", html! {
+            (naming(&[order])) input type="hidden" name="found" value="placed";
+            label { "StoreLink's order number" input name="order_id" required maxlength="128" autocomplete="off"; }
+            button.primary { (button) }
+        })
+    }
+
+    /// What was ordered for a held order's shelf while it waited.
+    fn news(&self, held: &Order) -> Option<String> {
+        let is_here = |order: &&Order| {
+            (&order.shelf.store_id, &order.shelf.sku) == (&held.shelf.store_id, &held.shelf.sku)
+        };
+        let orders = &Vec::from_iter(self.sent_since.iter().filter(is_here).cloned());
+        let others = Guard { orders, now: self.visit.clock.now }.sent_since(held);
+        (!others.is_empty()).then(|| wording::order::doubt(held, &Doubt::SentSince(others)))
+    }
+
     fn heading(&self, order: &Order) -> Markup {
-        html! { header { h3 { (order_title(order.quantity, &order.shelf)) } (status(order, self.visit.clock.now)) } }
+        html! { header { h3 { (order_title(order)) } (status(order, self.visit.clock.now)) } }
     }
 
     fn asked(&self, order: &Order) -> String {
@@ -158,7 +191,7 @@ impl Cards<'_> {
 }
 
 /// A form lists its orders, so that it acts on what the buyer saw and nothing that came later.
-fn naming(orders: &[&Order]) -> Markup {
+pub fn naming(orders: &[&Order]) -> Markup {
     let references = Vec::from_iter(orders.iter().map(|order| order.reference.as_str())).join(" ");
     html! { input type="hidden" name="orders" value=(references); }
 }

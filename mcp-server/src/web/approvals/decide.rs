@@ -1,10 +1,10 @@
 //! What the buttons on the approvals page do.
 
+use super::report::{self, Decided};
 use std::{sync::Arc, time::Duration};
 
 use axum::response::Response;
 use futures::{StreamExt, stream};
-use jiff::Timestamp;
 use moka::future::Cache;
 use tokio::{sync::Mutex, time::timeout};
 
@@ -14,9 +14,8 @@ use crate::{
         error::{Code, Error, Result},
         ids::Reference,
         order::{Order, State},
-        text::counted,
     },
-    service::{MAX_PLAN_LINES, Resolution, Service},
+    service::{MAX_PLAN_LINES, Resolution, Reviewed, Service},
     web::{
         layout::{Tone, link},
         visit::{Fields, Notice, Posted, Visit},
@@ -40,16 +39,14 @@ impl Default for Turns {
 }
 
 enum Verdict {
-    Approve,
+    Approve { on_top_of: Vec<Reference> },
     Decline(String),
-    Resolve(Resolution),
+    Resolve { found: Resolution, confirmed: bool },
 }
 
-/// An order as it now stands, and whether it was this request that decided it.
-type Decided = Result<(Order, bool)>;
-
 pub async fn approve(Posted(visit, fields): Posted) -> Response {
-    carry_out(visit, &fields, Verdict::Approve).await
+    let on_top_of = fields.get("on_top_of").split_whitespace().flat_map(str::parse).collect();
+    carry_out(visit, &fields, Verdict::Approve { on_top_of }).await
 }
 
 pub async fn decline(Posted(visit, fields): Posted) -> Response {
@@ -67,7 +64,8 @@ pub async fn resolve(Posted(visit, fields): Posted) -> Response {
             );
         }
     };
-    carry_out(visit, &fields, Verdict::Resolve(found)).await
+    let confirmed = fields.get("confirmed") == "yes";
+    carry_out(visit, &fields, Verdict::Resolve { found, confirmed }).await
 }
 
 async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response {
@@ -96,12 +94,12 @@ async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response 
         return visit.go_to("/approvals", Notice(Tone::Plain, text.into()));
     };
     if let [result] = results.as_slice() {
-        return visit.go_to("/approvals", report_one(result));
+        return report::one(visit, result, fields.get("order_id"));
     }
-    let plan = results.iter().flatten().find_map(|(order, _)| order.plan.as_ref());
+    let plan = results.iter().flatten().find_map(|decided| decided.order().plan.as_ref());
     visit.go_to(
         &link("/approvals", &[("plan", plan.map_or("", Reference::as_str))]),
-        report_many(&results),
+        report::many(&results),
     )
 }
 
@@ -110,69 +108,38 @@ async fn decide(
     person: &Arc<Caller>,
     reference: Reference,
     verdict: &Verdict,
-) -> Decided {
+) -> Result<Decided> {
     let read = || service.find_order(person, reference.as_str(), None);
     let is_open = |order: &Order| match verdict {
-        Verdict::Approve | Verdict::Decline(_) => order.state == State::Held,
-        Verdict::Resolve(_) => order.state.is_unconfirmed(),
+        Verdict::Approve { .. } | Verdict::Decline(_) => order.state == State::Held,
+        Verdict::Resolve { found, .. } => found.can_settle(order),
     };
     // What cannot be read goes to the service too, which refuses it and leaves an audit step.
     if read().await.ok().is_none_or(|order| is_open(&order)) {
+        let reviewed = |reviewed| match reviewed {
+            Reviewed::Done(outcome) => Decided::ByThisRequest(outcome.order),
+            Reviewed::AskAgain(order, doubt) => Decided::AskAgain(order, doubt),
+        };
         let decided = match verdict {
-            Verdict::Approve => {
-                service.approve(person, &reference).await.map(|outcome| outcome.order)
+            Verdict::Approve { on_top_of } => {
+                service.approve(person, &reference, on_top_of).await.map(reviewed)
             }
-            Verdict::Decline(note) => service.decline(person, &reference, Some(note)).await,
-            Verdict::Resolve(found) => service.resolve(person, &reference, found.clone()).await,
+            Verdict::Decline(note) => {
+                service.decline(person, &reference, Some(note)).await.map(Decided::ByThisRequest)
+            }
+            Verdict::Resolve { found, confirmed } => {
+                service.resolve(person, &reference, found.clone(), *confirmed).await.map(reviewed)
+            }
         };
         match decided {
             Err(error) if error.code() == Code::WrongState => {}
-            decided => return decided.map(|order| (order, true)),
+            decided => return decided,
         }
     }
     let mut order = read().await?;
-    while order.is_in_flight(Timestamp::now()) {
+    while order.is_in_flight(service.clock.now()) {
         tokio::time::sleep(POLL_FOR_OUTCOME).await;
         order = read().await?;
     }
-    Ok((order, false))
-}
-
-fn report_one(result: &Decided) -> Notice {
-    let (order, by_us) = match result {
-        Ok(decided) => decided,
-        Err(error) => return error.clone().into(),
-    };
-    let (tone, again) = match by_us {
-        _ if order.state.is_unconfirmed() => (Tone::Warn, ""),
-        true => (Tone::Good, ""),
-        false => (Tone::Plain, " This was already decided, so nothing was done twice."),
-    };
-    Notice(tone, format!("{}: {}{again}", order.summary(), order.standing()))
-}
-
-fn report_many(results: &[Decided]) -> Notice {
-    let count = |states: &[State]| {
-        results.iter().flatten().filter(|(order, _)| states.contains(&order.state)).count()
-    };
-    let errors = Vec::from_iter(results.iter().filter_map(|result| result.as_ref().err()));
-    let placed = count(&[State::Open, State::Delivered]);
-    let declined = count(&[State::Declined]);
-    let parts = [
-        (placed, "placed"),
-        (declined, "declined"),
-        (count(&[State::Sending, State::Unconfirmed]), "not confirmed"),
-        (count(&[State::Expired]), "expired"),
-        (count(&[State::Failed, State::Cancelled]), "not placed"),
-        (errors.len(), "could not be done"),
-    ];
-    let parts =
-        parts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-    let cause = errors.first().map(|error| error.for_buyer()).unwrap_or_default();
-    let text = format!(
-        "Of {}: {}. {cause}",
-        counted(results.len(), "order"),
-        Vec::from_iter(parts).join(", ")
-    );
-    Notice(if placed + declined == results.len() { Tone::Good } else { Tone::Warn }, text)
+    Ok(Decided::Earlier(order))
 }

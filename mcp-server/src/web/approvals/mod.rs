@@ -2,7 +2,10 @@
 
 mod cards;
 mod decide;
+mod report;
 
+use crate::wording;
+use jiff::SignedDuration;
 use std::{collections::HashMap, sync::Arc};
 
 use axum::{extract::Query, response::Response};
@@ -21,33 +24,40 @@ use crate::{
     domain::{
         error::Result,
         ids::Reference,
-        order::{Order, State},
+        order::{Order, State, Status},
     },
     service::{Intent, MAX_PLAN_LINES, OrderFilter},
 };
 
 /// Of each kind on the page. Deciding these brings up the rest.
 const MOST_SHOWN: usize = 1000;
+/// The page offers to correct a "not placed" for an order sent this lately. The command always can.
+const CORRECTABLE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 #[derive(Deserialize)]
-pub struct Decided {
+pub struct PlanQuery {
     /// A plan whose outcomes to list.
     plan: Option<String>,
 }
 
-pub async fn page(visit: Visit, Query(decided): Query<Decided>) -> Response {
-    let plan = decided.plan.and_then(|plan| plan.parse().ok());
+pub async fn page(visit: Visit, Query(query): Query<PlanQuery>) -> Response {
+    let plan = query.plan.and_then(|plan| plan.parse().ok());
     visit.show(Tab::Approvals, "Approvals", content(&visit, plan).await)
 }
 
 async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     let service = &visit.service;
     let viewer = &visit.access.viewer;
-    let with_status = |status| {
-        service.orders(viewer, OrderFilter::default().with_status(Some(status)), None, MOST_SHOWN)
-    };
-    let mut held = with_status("pending_approval").await?;
-    let unconfirmed = with_status("unconfirmed").await?;
+    let all = OrderFilter::default;
+    let find = |filter| service.orders(viewer, filter, None, MOST_SHOWN);
+    let with_status = |status| find(OrderFilter { status: Some(status), ..all() });
+    let mut held = with_status(Status::PendingApproval).await?;
+    let unconfirmed = with_status(Status::Unconfirmed).await?;
+    let sent_since = find(OrderFilter { sent_since_a_hold: true, ..all() }).await?.orders;
+    let lately = Some((visit.clock.now - CORRECTABLE_FOR, visit.clock.now));
+    let failed = OrderFilter { status: Some(Status::Failed), sent_between: lately, ..all() };
+    let mut called_not_placed = find(failed).await?.orders;
+    called_not_placed.retain(Order::was_called_not_placed);
     held.orders.reverse();
     let pause = service.current_pause(viewer).await?;
     let outcomes = match plan {
@@ -76,7 +86,7 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
         Intent::to("check the stock behind held orders"),
         async |service, context| Ok(service.glance_at_stock(&context, shelves).await),
     );
-    let cards = Cards { visit, stock_now: glance.await.unwrap_or_default() };
+    let cards = Cards { visit, sent_since, stock_now: glance.await.unwrap_or_default() };
     Ok(html! {
         @if let Some(pause) = &pause { (paused(visit, pause)) }
         (plan_outcomes(visit, &outcomes))
@@ -91,6 +101,12 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
             @if groups.is_empty() { p.empty.good { "No order waits for approval." } }
             @for group in &groups {
                 @match group.as_slice() { [order] => (cards.held(order)), orders => (cards.plan(orders)) }
+            }
+        }
+        @if !called_not_placed.is_empty() {
+            details.more {
+                summary { "Orders that were said not to be in StoreLink (" (called_not_placed.len()) ")" }
+                @for order in &called_not_placed { (cards.called_not_placed(order)) }
             }
         }
         @if held.next.or(unconfirmed.next).is_some() {
@@ -126,9 +142,9 @@ fn plan_outcomes(visit: &Visit, orders: &[Order]) -> Markup {
         (
             None,
             [
-                order_title(order.quantity, &order.shelf),
+                order_title(order),
                 status(order, visit.clock.now),
-                html! { p { (order.standing()) } },
+                html! { p { (wording::order::standing(order)) } },
             ],
         )
     };

@@ -1,0 +1,34 @@
+//! Why an order waits for a person.
+
+use super::status::Status;
+use crate::domain::ids::Reference;
+
+/// The rule that held an order.
+#[derive(Debug, Clone, PartialEq)]
+pub enum HoldReason {
+    /// The shelf has a live order for another quantity.
+    OnTopOf {
+        reference: Reference,
+        quantity: u32,
+        status: Status,
+    },
+    /// A buyer has just declined another quantity for the shelf.
+    AfterDecline {
+        reference: Reference,
+        quantity: u32,
+    },
+    Implausible(Excess),
+    EveryOrder,
+    AboveUnitLimit(u32),
+    AboveDailyLimit(u32),
+    /// Read back from the ledger, which keeps the reason as it was told at the time.
+    Recorded(String),
+}
+
+/// An order for far more than the shelf would sell before it spoils.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Excess {
+    pub quantity: u32,
+    pub would_sell: f64,
+    pub shelf_life_days: u32,
+}

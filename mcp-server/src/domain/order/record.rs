@@ -1,0 +1,303 @@
+//! An order as the ledger remembers it, and how its life goes on.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    hold::HoldReason,
+    report::Report,
+    state::{Move, State},
+    status::Status,
+};
+use crate::domain::{
+    actor::Actor,
+    catalog::Shelf,
+    ids::{OrderId, Reference, Sku, StoreId, SupplierId},
+    units::Units,
+};
+
+/// How long a held order waits for a person.
+pub const HELD_FOR: SignedDuration = SignedDuration::from_hours(24);
+
+/// What someone asks to order.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    pub store_id: StoreId,
+    pub sku: Sku,
+    pub quantity: u32,
+}
+
+/// The stock behind an order.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub on_hand: Units,
+    pub sold_last_24h: Units,
+    pub at: Timestamp,
+}
+
+/// What was known when the order was asked for. Any of it may be missing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Background {
+    pub figures: Option<Figures>,
+    pub supplier_id: Option<SupplierId>,
+    pub supplier_name: Option<String>,
+    /// If the look-up failed then, it is filled in later.
+    pub lead_time_days: Option<f64>,
+    /// The units that it took up, of those that the shelf's earlier orders had lost.
+    pub replaces: Option<Units>,
+}
+
+/// One entry of an order's history.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub at: Timestamp,
+    pub status: Status,
+    pub by: Actor,
+    pub note: Option<String>,
+}
+
+/// What one recorded delivery brought for an order.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub at: Timestamp,
+    pub units: Units,
+}
+
+/// The order's state does not allow the move.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct WrongState;
+
+/// One order for one shelf.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Order {
+    pub reference: Reference,
+    pub shelf: Shelf,
+    /// As asked for. It never changes, so that a repeat of the request still matches it.
+    pub quantity: u32,
+    /// What StoreLink last said, once it has said anything else.
+    pub confirmed_quantity: Option<Units>,
+    pub state: State,
+    pub status: Status,
+    pub order_id: Option<OrderId>,
+    pub caller: String,
+    pub reason: Option<String>,
+    /// Shared by the orders that one plan raised.
+    pub plan: Option<Reference>,
+    /// It stays after the order is approved.
+    pub held_because: Option<HoldReason>,
+    pub background: Background,
+    pub history: Vec<Change>,
+    pub created_at: Timestamp,
+    /// When the status last changed.
+    pub changed_at: Timestamp,
+    pub sent_at: Option<Timestamp>,
+    /// When the last attempt to send it must have ended.
+    pub send_deadline: Option<Timestamp>,
+    pub accepted_at: Option<Timestamp>,
+    pub expected_delivery: Option<Timestamp>,
+    /// When StoreLink was last asked about it.
+    pub checked_at: Option<Timestamp>,
+    /// What recorded deliveries brought in all.
+    pub received: Units,
+    /// It may add up to less than `received`: an older version kept only the total.
+    pub receipts: Vec<Receipt>,
+    /// When a buyer said that the rest will not come.
+    pub written_off_at: Option<Timestamp>,
+    /// When it was last cut, cancelled or written off.
+    pub reduced_at: Option<Timestamp>,
+}
+
+impl Order {
+    /// An order that has no history until it is held or sent.
+    pub fn new(
+        reference: Reference,
+        shelf: Shelf,
+        quantity: u32,
+        caller: &str,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            reference,
+            shelf,
+            quantity,
+            confirmed_quantity: None,
+            state: State::Held,
+            status: Status::Preview,
+            order_id: None,
+            caller: caller.into(),
+            reason: None,
+            plan: None,
+            held_because: None,
+            background: Background::default(),
+            history: Vec::new(),
+            created_at: now,
+            changed_at: now,
+            sent_at: None,
+            send_deadline: None,
+            accepted_at: None,
+            expected_delivery: None,
+            checked_at: None,
+            received: Units::ZERO,
+            receipts: Vec::new(),
+            written_off_at: None,
+            reduced_at: None,
+        }
+    }
+
+    /// The request that it answers.
+    pub fn line(&self) -> Line {
+        let Shelf { store_id, sku, .. } = self.shelf.clone();
+        Line { store_id, sku, quantity: self.quantity }
+    }
+
+    /// Makes a new order wait for a person. `note` is the reason in words, for the history.
+    pub fn hold(&mut self, reason: HoldReason, note: String, now: Timestamp) {
+        self.held_because = Some(reason);
+        self.change(Status::PendingApproval, Actor::Caller(self.caller.clone()), Some(note), now);
+    }
+
+    /// Lets a new or a held order go. From here on it may have been placed.
+    pub fn release(
+        &mut self,
+        by: Actor,
+        deadline: Timestamp,
+        now: Timestamp,
+    ) -> Result<(), WrongState> {
+        let note =
+            if self.held_because.is_some() { "Approved, and being sent." } else { "Being sent." };
+        self.apply(Move::Approve, by, Some(note.into()), now)?;
+        self.sent_at = Some(now);
+        self.send_deadline = Some(deadline);
+        Ok(())
+    }
+
+    /// Records that the POST certainly did not reach StoreLink. An order that a person approved
+    /// keeps its place among the held ones; any other fails, and its caller can ask again.
+    pub fn mark_not_sent(&mut self, note: String, now: Timestamp) -> Result<(), WrongState> {
+        if self.held_because.is_none() {
+            return self.apply(Move::Refuse, Actor::Gateway, Some(note), now);
+        }
+        self.apply(Move::HoldAgain, Actor::Gateway, Some(note), now)?;
+        self.sent_at = None;
+        self.send_deadline = None;
+        Ok(())
+    }
+
+    /// Makes a move that needs nothing from StoreLink.
+    pub fn apply(
+        &mut self,
+        step: Move,
+        by: Actor,
+        note: Option<String>,
+        now: Timestamp,
+    ) -> Result<(), WrongState> {
+        self.state = self.state.after(step).ok_or(WrongState)?;
+        self.change(self.state.status(), by, note, now);
+        Ok(())
+    }
+
+    /// Records that StoreLink has the order, by its own reply or by a person's finding.
+    pub fn accept(
+        &mut self,
+        step: Move,
+        report: &Report,
+        by: Actor,
+        now: Timestamp,
+    ) -> Result<(), WrongState> {
+        self.state = self.state.after(step).ok_or(WrongState)?;
+        self.order_id = Some(report.order_id.clone());
+        self.accepted_at = Some(now);
+        self.follow(report, by, now);
+        Ok(())
+    }
+
+    /// Takes StoreLink's latest word on an order that it has.
+    pub fn follow(&mut self, report: &Report, by: Actor, now: Timestamp) {
+        self.checked_at = Some(now);
+        self.expected_delivery = report.expected_delivery.or(self.expected_delivery);
+        let reported = match report.status {
+            Status::Delivered => State::Delivered,
+            Status::Cancelled => State::Cancelled,
+            _ => State::Open,
+        };
+        let step = if reported == State::Delivered { Move::Deliver } else { Move::Cancel };
+        // An open status after a final one is a slow reply that a quicker one overtook.
+        if reported != self.state && self.state.after(step) != Some(reported) {
+            return;
+        }
+        self.state = reported;
+        if report.status != self.status {
+            self.change(report.status.clone(), by, None, now);
+            self.reduced_at = (reported == State::Cancelled).then_some(now).or(self.reduced_at);
+        }
+        let before = self.agreed_quantity();
+        if let Some(quantity) = report.quantity.filter(|quantity| *quantity != before) {
+            self.confirmed_quantity = Some(quantity).filter(|new| *new != self.quantity.into());
+            self.reduced_at = (quantity < before).then_some(now).or(self.reduced_at);
+            let note = format!("The quantity is now {quantity}, not {before}.");
+            self.remark(Actor::StoreLink, note, now);
+        }
+    }
+
+    /// What StoreLink last said that the order is for or, if it has not, what was asked.
+    pub fn agreed_quantity(&self) -> Units {
+        self.confirmed_quantity.unwrap_or(self.quantity.into())
+    }
+
+    /// Adds what a recorded delivery brought.
+    pub fn receive(&mut self, receipt: Receipt, by: Actor, note: String) {
+        self.received += receipt.units;
+        self.receipts.push(receipt);
+        // The store may book the goods at any moment, so the next stock check asks.
+        self.checked_at = None;
+        self.remark(by, note, receipt.at);
+    }
+
+    /// What has not arrived stops counting as on order. If it comes after all, it is received.
+    pub fn write_off(&mut self, by: Actor, note: String, now: Timestamp) {
+        self.written_off_at = Some(now);
+        self.reduced_at = Some(now);
+        self.remark(by, note, now);
+    }
+
+    /// Expiry needs no timer: whoever reads a held order applies it.
+    pub fn aged(mut self, now: Timestamp) -> Self {
+        if self.state == State::Held && now >= self.expires_at() {
+            let note = "Nobody approved it within 24 hours.".to_owned();
+            let _ = self.apply(Move::Expire, Actor::Gateway, Some(note), self.expires_at());
+        }
+        self
+    }
+
+    /// When it lapses, if it is still held then.
+    pub fn expires_at(&self) -> Timestamp {
+        self.created_at + HELD_FOR
+    }
+
+    /// Whether some process may still be sending it.
+    pub fn is_in_flight(&self, now: Timestamp) -> bool {
+        self.state == State::Sending && self.send_deadline.is_some_and(|deadline| now < deadline)
+    }
+
+    /// The latest change of status. Remarks, such as a delivery's, may follow it.
+    pub fn last_change(&self) -> Option<&Change> {
+        self.history.iter().rev().take_while(|change| change.status == self.status).last()
+    }
+
+    /// Whether it is `failed` only on a person's word, which may have been wrong.
+    pub fn was_called_not_placed(&self) -> bool {
+        self.state == State::Failed
+            && self.last_change().is_some_and(|change| change.by != Actor::Gateway)
+    }
+
+    fn remark(&mut self, by: Actor, note: String, at: Timestamp) {
+        self.history.push(Change { at, status: self.status.clone(), by, note: Some(note) });
+    }
+
+    fn change(&mut self, status: Status, by: Actor, note: Option<String>, at: Timestamp) {
+        self.history.push(Change { at, status: status.clone(), by, note });
+        self.status = status;
+        self.changed_at = at;
+    }
+}

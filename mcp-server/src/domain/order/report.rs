@@ -1,0 +1,18 @@
+//! StoreLink's side of an order.
+
+use jiff::Timestamp;
+
+use super::status::Status;
+use crate::domain::{ids::OrderId, units::Units};
+
+/// What StoreLink says about an order.
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub order_id: OrderId,
+    pub status: Status,
+    pub store_id: Option<String>,
+    pub sku: Option<String>,
+    /// It may be more or less than was asked for.
+    pub quantity: Option<Units>,
+    pub expected_delivery: Option<Timestamp>,
+}

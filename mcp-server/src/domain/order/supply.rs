@@ -1,0 +1,82 @@
+//! What an order still brings, and when.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    record::{Order, Receipt},
+    state::State,
+};
+use crate::domain::units::Units;
+
+/// Recorded goods count as stock for this long. By then the store has booked them, whatever
+/// StoreLink says of the order, and they would count twice.
+pub const BOOKED_WITHIN: SignedDuration = SignedDuration::from_hours(24);
+/// An order this far past its date no longer counts as coming.
+const LONG_OVERDUE: SignedDuration = SignedDuration::from_hours(7 * 24);
+const RECHECK_AFTER: SignedDuration = SignedDuration::from_mins(15);
+
+impl Order {
+    /// The units still to arrive. Whatever says what is on order says it by this.
+    pub fn still_brings(&self, now: Timestamp) -> Units {
+        if self.state.is_on_its_way() && !self.is_long_overdue(now) {
+            self.standing_units() - self.received
+        } else {
+            Units::ZERO
+        }
+    }
+
+    /// The units that arrived, and those that StoreLink and the buyer still count on.
+    pub fn standing_units(&self) -> Units {
+        if self.state == State::Cancelled || self.written_off_at.is_some() {
+            self.received
+        } else {
+            self.agreed_quantity().max(self.received)
+        }
+    }
+
+    /// Whether it was cut, cancelled or written off, so that the shelf gets less than was asked.
+    pub fn is_reduced(&self) -> bool {
+        self.standing_units() < self.quantity.into()
+    }
+
+    /// What the supplier undertook and has not brought, even if a buyer has given up on it.
+    pub fn outstanding(&self) -> Units {
+        (self.agreed_quantity() - self.received).at_least_zero()
+    }
+
+    /// StoreLink's date, else the lead time from when it was sent. `None` if neither is known.
+    pub fn due(&self) -> Option<Timestamp> {
+        self.expected_delivery.or_else(|| {
+            let lead_days = self.background.lead_time_days?.clamp(0.0, 3650.0);
+            let lead_time = SignedDuration::from_secs((lead_days * 86_400.0) as i64);
+            Some(self.sent_at.unwrap_or(self.created_at) + lead_time)
+        })
+    }
+
+    /// An unconfirmed order never is: only a person may give up on it.
+    pub fn is_long_overdue(&self, now: Timestamp) -> bool {
+        self.state == State::Open
+            && self.due().is_some_and(|due| now.duration_since(due) > LONG_OVERDUE)
+    }
+
+    /// What arrived while StoreLink has not called the order delivered, oldest first.
+    pub fn unconfirmed_receipts(&self) -> impl Iterator<Item = Receipt> {
+        // The history's last entry is no earlier than a delivery whose time was not kept.
+        let undated = self.received - self.receipts.iter().map(|receipt| receipt.units).sum();
+        let at = self.history.last().map_or(self.changed_at, |change| change.at);
+        let receipts = [Receipt { at, units: undated }].into_iter().chain(self.receipts.clone());
+        let is_on_its_way = self.state.is_on_its_way();
+        receipts.filter(move |receipt| is_on_its_way && receipt.units > Units::ZERO)
+    }
+
+    /// Whether a stock check should ask StoreLink about it. One found long overdue is left alone
+    /// after that, unless goods arrive for it.
+    pub fn is_due_a_check(&self, now: Timestamp) -> bool {
+        let mattered_at = |checked: Timestamp| {
+            !self.is_long_overdue(checked)
+                || self.unconfirmed_receipts().any(|receipt| checked < receipt.at + BOOKED_WITHIN)
+        };
+        self.state == State::Open
+            && self.checked_at.is_none_or(|at| now >= at + RECHECK_AFTER && mattered_at(at))
+    }
+}

@@ -1,0 +1,44 @@
+//! What to tell whoever orders, approves or resolves.
+
+use super::{hold::Excess, record::Order};
+use crate::domain::{error::Error, units::Units};
+
+/// Something to know about an order that does not stop it.
+#[derive(Debug, Clone)]
+pub enum OrderWarning {
+    AlreadyOnOrder(Units),
+    PartCase {
+        quantity: u32,
+        case_pack: u32,
+    },
+    BelowMinimum {
+        quantity: u32,
+        minimum: u32,
+    },
+    Implausible(Excess),
+    ProductUnknown(Error),
+    SupplierUnknown(Error),
+    StockUnknown(Error),
+    /// For a preview.
+    WouldBeRefused(Error),
+    /// StoreLink's reply gave another quantity.
+    Revised {
+        asked: u32,
+        confirmed: Units,
+    },
+    /// Why it is unconfirmed.
+    NoClearReply(Error),
+    /// The ledger still has it as unconfirmed.
+    OutcomeNotRecorded,
+}
+
+/// Why a person is asked a second time before their decision is carried out.
+#[derive(Debug, Clone)]
+pub enum Doubt {
+    /// These went out for the shelf after the order was held.
+    SentSince(Vec<Order>),
+    /// It is called not placed, though this much has arrived for it.
+    DeliveryRecorded(Units),
+    /// It is called placed, though StoreLink's order is for this many.
+    OtherQuantity(Units),
+}

@@ -1,0 +1,224 @@
+//! An order in a buyer's words.
+
+use crate::domain::{
+    error::{Code, Error},
+    order::{Doubt, Excess, HoldReason, Order, OrderWarning, State, Status},
+    step::AuditEntry,
+    units::Units,
+};
+
+/// "pending approval".
+pub fn status(status: &Status) -> String {
+    status.to_string().replace('_', " ")
+}
+
+/// "8 × Madeta butter 250g for Praha Vinohrady (store 47)".
+pub fn summary(order: &Order) -> String {
+    format!("{} × {} for {}", order.quantity, order.shelf.product(), order.shelf.store())
+}
+
+/// The summary, with the stock behind the order.
+pub fn summary_with_figures(order: &Order) -> String {
+    let summary = summary(order);
+    match order.background.figures {
+        Some(figures) => format!(
+            "{summary}, which had {} left and sold {} in the last day",
+            figures.on_hand, figures.sold_last_24h
+        ),
+        None => format!("{summary}, whose stock figures were not available"),
+    }
+}
+
+/// Where the order stands, and what a buyer should do about it.
+pub fn standing(order: &Order) -> String {
+    let reference = &order.reference;
+    let order_id = order.order_id.as_ref().map_or("", |id| id.as_str());
+    let note = order.last_change().and_then(|change| change.note.as_deref()).unwrap_or_default();
+    let by = order.last_change().map(|change| change.by.to_string()).unwrap_or_default();
+    let sentence = match order.state {
+        State::Held => format!("It waits for a buyer's approval as {reference}. {note}"),
+        State::Sending | State::Unconfirmed => format!(
+            "StoreLink has not confirmed it, so it may or may not have been placed. It will not be \
+             sent again. A buyer needs to look for it in StoreLink and resolve {reference}. {}",
+            sign_of_placing(order).unwrap_or_default()
+        ),
+        State::Open if order.status == Status::Submitted => {
+            format!("StoreLink accepted it as order {order_id}.")
+        }
+        State::Open => {
+            format!("StoreLink accepted it as order {order_id}, and it is {}.", order.status)
+        }
+        State::Delivered => format!("StoreLink says that order {order_id} was delivered."),
+        State::Cancelled => {
+            format!("StoreLink says that order {order_id} was cancelled, so it will not come.")
+        }
+        State::Declined => format!("{by} declined it, so it was not sent. {note}"),
+        State::Expired => format!("{note} It was not sent."),
+        State::Failed => format!("It was not placed. {note}"),
+    };
+    format!("{} {}", sentence.trim_end(), revision(order).unwrap_or_default()).trim_end().into()
+}
+
+/// How the order came to stand for another quantity than was asked, if it did.
+pub fn revision(order: &Order) -> Option<String> {
+    let revised = order.confirmed_quantity.filter(|_| order.state != State::Cancelled);
+    let revised = revised.map(|confirmed| {
+        format!(
+            "StoreLink {} it from {} to {confirmed}.",
+            revised_how(order.quantity, confirmed),
+            order.quantity
+        )
+    });
+    let written_off = (order.written_off_at.is_some() && order.outstanding() > Units::ZERO)
+        .then(|| format!("A buyer wrote off the {} that did not arrive.", order.outstanding()));
+    [revised, written_off].into_iter().flatten().reduce(|one, other| format!("{one} {other}"))
+}
+
+/// "cut" or "raised".
+pub(super) fn revised_how(asked: u32, confirmed: Units) -> &'static str {
+    if confirmed < asked.into() { "cut" } else { "raised" }
+}
+
+/// For an order that nobody approved in time.
+pub fn expiry(order: &Order) -> String {
+    format!("The order of {} expired. {}", summary(order), standing(order))
+}
+
+/// For whoever resolves it: calling it not placed would have goods that arrived ordered again.
+pub fn sign_of_placing(order: &Order) -> Option<String> {
+    (order.received > Units::ZERO).then(|| delivery_recorded(order.received))
+}
+
+fn delivery_recorded(received: Units) -> String {
+    format!("A delivery of {received} is recorded for it, so it was most likely placed.")
+}
+
+/// The refusal of a decision that came too late.
+#[track_caller]
+pub fn already_decided(order: &Order) -> Error {
+    let Order { reference, .. } = order;
+    let happened =
+        format!("Order {reference} is already {}. {}", status(&order.status), standing(order));
+    Error::new(Code::WrongState, happened)
+}
+
+/// The rule that held an order.
+pub fn hold_reason(reason: &HoldReason) -> String {
+    match reason {
+        HoldReason::OnTopOf { reference, quantity, status: standing } => format!(
+            "This store already has an order for {quantity} of this product ({reference}, {}), \
+             and this one would come on top of it.",
+            status(standing)
+        ),
+        HoldReason::AfterDecline { reference, quantity } => format!(
+            "A buyer declined an order for {quantity} of this product for this store in the last \
+             12 hours ({reference})."
+        ),
+        HoldReason::Implausible(found) => excess(found),
+        HoldReason::EveryOrder => "Every order needs a buyer's approval.".into(),
+        HoldReason::AboveUnitLimit(units) => {
+            format!("It is above the limit of {units} units per order.")
+        }
+        HoldReason::AboveDailyLimit(orders) => {
+            format!("The caller has reached the limit of {orders} orders per day.")
+        }
+        HoldReason::Recorded(sentence) => sentence.clone(),
+    }
+}
+
+/// [`hold_reason`], for an order that was ever held.
+pub fn held_because(order: &Order) -> Option<String> {
+    order.held_because.as_ref().map(hold_reason)
+}
+
+fn excess(Excess { quantity, would_sell, shelf_life_days }: &Excess) -> String {
+    let days = crate::domain::text::counted(*shelf_life_days as usize, "day");
+    format!(
+        "{quantity} is far more than would sell within the shelf life of {days}: about \
+         {would_sell:.0}."
+    )
+}
+
+/// A warning about an order.
+pub fn warning(warning: &OrderWarning) -> String {
+    match warning {
+        OrderWarning::AlreadyOnOrder(units) => format!("This store has {units} already on order."),
+        OrderWarning::PartCase { quantity, case_pack } => {
+            format!("{quantity} is not a whole number of cases: a case holds {case_pack}.")
+        }
+        OrderWarning::BelowMinimum { quantity, minimum } => {
+            format!("{quantity} is below the supplier's minimum of {minimum}.")
+        }
+        OrderWarning::Implausible(found) => excess(found),
+        OrderWarning::ProductUnknown(error) => {
+            format!("The product's details are unknown. {error}")
+        }
+        OrderWarning::SupplierUnknown(error) => {
+            format!("The supplier's terms are unknown. {error}")
+        }
+        OrderWarning::StockUnknown(error) => {
+            format!("The stock behind this order is unknown. {error}")
+        }
+        OrderWarning::WouldBeRefused(error) => format!("It would be refused. {error}"),
+        OrderWarning::Revised { asked, confirmed } => {
+            format!("StoreLink shows this order as {confirmed} units, not {asked}.")
+        }
+        OrderWarning::NoClearReply(error) => error.to_string(),
+        OrderWarning::OutcomeNotRecorded => {
+            "The gateway could not record this outcome, so it will \
+            list the order as unconfirmed until a buyer resolves it."
+                .into()
+        }
+    }
+}
+
+/// What a person should know before saying yes a second time about `order`.
+pub fn doubt(order: &Order, doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::SentSince(others) => {
+            let each = others.iter().map(|other| {
+                let Order { reference, status: standing, .. } = other;
+                format!("{} ({reference}, {})", other.standing_units(), status(standing))
+            });
+            let sent: Units = others.iter().map(Order::standing_units).sum();
+            format!(
+                "Since this order was held, the same shelf was ordered {}. This one would come on \
+                 top, making {} in all.",
+                Vec::from_iter(each).join(" and "),
+                sent + order.quantity.into()
+            )
+        }
+        Doubt::DeliveryRecorded(received) => format!(
+            "{} If it is called not placed, those goods may be ordered again.",
+            delivery_recorded(*received)
+        ),
+        Doubt::OtherQuantity(quantity) => format!(
+            "In StoreLink, that order is not {}: it is for {quantity}. It may be another order, or \
+             StoreLink may have changed the quantity.",
+            summary(order)
+        ),
+    }
+}
+
+/// The audit step for something done to this order.
+pub fn entry(order: &Order, did: String) -> AuditEntry {
+    let entry = AuditEntry::new(did, standing(order)).with_outcome(order.status.to_string());
+    AuditEntry { reference: Some(order.reference.clone()), ..entry }
+        .about(Some(&order.shelf.store_id), Some(&order.shelf.sku))
+}
+
+/// The audit step for sending this order, or for approving it, as the order stands now.
+pub fn sending_entry(order: &Order, by: &str) -> AuditEntry {
+    let what = summary_with_figures(order);
+    let did = match order.state {
+        State::Held | State::Expired => {
+            let did = format!("{by} approved the order of {what}, but it could not be sent.");
+            return entry(order, did).with_outcome(crate::domain::step::FAILED);
+        }
+        _ if order.held_because.is_some() => format!("{by} approved the order of {what}."),
+        State::Sending | State::Unconfirmed => format!("Sent an order of {what}."),
+        State::Failed => format!("Tried to order {what}, but this step could not be completed."),
+        _ => format!("Ordered {what}."),
+    };
+    entry(order, did)
+}

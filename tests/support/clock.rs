@@ -1,0 +1,28 @@
+//! The time, as a world's gateways and its mock all see it.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
+
+use jiff::{SignedDuration, Timestamp};
+
+/// The system's clock, ahead by as much as the test has let pass.
+#[derive(Clone, Default)]
+pub struct Clock(Arc<Mutex<SignedDuration>>);
+
+impl Clock {
+    pub fn now(&self) -> Timestamp {
+        Timestamp::now() + *self.0.lock().unwrap()
+    }
+
+    /// Gateways read `file` whenever they need the time, so it is replaced in one step.
+    pub fn advance(&self, by: SignedDuration, file: PathBuf) {
+        let mut ahead = self.0.lock().unwrap();
+        *ahead += by;
+        let whole = file.with_extension("new");
+        fs::write(&whole, ahead.to_string()).unwrap();
+        fs::rename(whole, file).unwrap();
+    }
+}
