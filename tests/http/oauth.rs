@@ -11,7 +11,7 @@ use super::{
     issuer::{AUDIENCE, Issuer, Key},
     order, serve, status_with, until_status, world,
 };
-use crate::support::{Answer, Http, Reply, World};
+use crate::support::{Answer, Http, Ledger, Reply, World};
 
 async fn trusting(key: &Key, more_settings: &str) -> (World, Issuer, Http) {
     let mut world = world().await;
@@ -131,4 +131,32 @@ async fn unsafe_or_misspelt_settings_stop_the_start() {
             .await;
         assert!(ran.err().contains(cause), "{table}");
     }
+}
+
+#[tokio::test]
+async fn a_subject_with_a_static_tokens_name_is_another_caller() {
+    let key = Key::new("one");
+    let settings = "[policy]\nmax_orders_per_caller_per_day = 1";
+    let (world, issuer, http) = trusting(&key, settings).await;
+    let jwt = key.sign(&issuer.claims(json!({"scope": "stock:read orders:write"})));
+    let token = world.token("duvo", "stock:read,orders:write", None).await;
+    until_status(&http, &token, 200).await;
+    let keyed = async |token: &str, store: &str| {
+        let mut request = order(store);
+        request["arguments"]["idempotency_key"] = "monday".into();
+        Answer(call(&http, token, request).await.json())
+    };
+    for (token, store, name) in [(&token, "47", "duvo"), (&jwt, "102", "duvo (OAuth)")] {
+        assert_eq!(keyed(token, store).await.ok()["status"], "submitted");
+        assert_eq!(world.audit().pop().unwrap()["caller"], name);
+    }
+    keyed(&jwt, "47").await.err("conflict");
+
+    // An older version stored an OAuth caller's key under the bare name.
+    let as_released = "UPDATE idempotency_keys SET caller = 'duvo', sole_owner = NULL";
+    let ledger = Ledger::of(&world);
+    ledger.rows("DELETE FROM idempotency_keys WHERE caller = 'duvo'").await;
+    ledger.rows(as_released).await;
+    world.pass_minutes(13 * 60);
+    assert_eq!(keyed(&jwt, "102").await.ok()["duplicate"], true);
 }

@@ -10,14 +10,16 @@ mod policy;
 mod relay;
 mod replies;
 mod resolving;
+mod second_look;
 mod steps;
+mod supply;
 mod tracking;
 
 use futures::future::join_all;
 use serde_json::{Value, json};
 use storelink_mock::{BUTTER, Match, Stub};
 
-use crate::support::{Answer, Gateway, Ledger, Ran, World};
+use crate::support::{Answer, Gateway, Http, Ledger, Ran, World};
 
 const CREATE: &str = "create_replenishment_order";
 const PLAN: &str = "submit_replenishment_plan";
@@ -129,6 +131,13 @@ async fn lost_order(world: &World, gateway: &Gateway) -> Value {
 /// An order for 600 of butter at store 47, which is above the limit.
 async fn held_order(gateway: &Gateway) -> Value {
     assert_new(&gateway.order_butter("47", 600).await, "pending_approval")
+}
+
+/// Records a delivery of butter at store 47.
+async fn deliver(gateway: &Gateway, number: &str, quantity: u32) -> Value {
+    let lines = json!([{"sku": BUTTER, "quantity": quantity}]);
+    let note = json!({"store_id": "47", "document_number": number, "lines": lines});
+    gateway.call("record_delivery", note).await.ok()
 }
 
 /// For processes started from now on.

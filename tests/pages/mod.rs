@@ -7,6 +7,7 @@ mod buyer;
 mod claims;
 mod morning;
 mod risks;
+mod second_look;
 mod sign_in;
 
 use serde_json::{Value, json};
