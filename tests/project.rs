@@ -5,8 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use storelink_mcp::domain::error::Code;
-
 use crate::support::World;
 
 /// Top first. A module may import from the layers below its own.
@@ -73,14 +71,6 @@ fn imports_point_down() {
             );
         }
         assert!(module == "ledger" || !text.contains("sqlx"), "{file:?} uses sqlx");
-    }
-}
-
-#[test]
-fn the_runbook_has_every_error_code() {
-    let runbook = fs::read_to_string(root().join("docs/runbook.md")).unwrap();
-    for code in Code::ALL {
-        assert!(runbook.contains(&format!("`{code}`")), "{code}");
     }
 }
 

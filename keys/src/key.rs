@@ -1,3 +1,5 @@
+//! One store's secret, and how to keep it out of any text.
+
 use std::{fmt, sync::Arc};
 
 use secrecy::{ExposeSecret, SecretString};
@@ -38,18 +40,20 @@ impl StoreKey {
         self.0.secret.expose_secret()
     }
 
-    /// A quick test that no escaping defeats: whether the key's longest run of letters and digits is in `text`.
+    /// A quick test that no escaping defeats: whether the key's longest run of letters and digits
+    /// is in `text`.
     pub fn may_be_in(&self, text: &str) -> bool {
         self.runs().max_by_key(|run| run.len()).is_none_or(|run| text.contains(run))
     }
 
-    /// Whether it can be masked in data without spoiling an id or a number that happens to spell it.
+    /// Whether it can be masked in data without spoiling an id or a number that happens to spell
+    /// it.
     pub fn is_distinctive(&self) -> bool {
         self.expose().len() >= DISTINCTIVE_LEN
     }
 
-    /// Replaces the key in `text`, where a server echoed it as it is or escaped for JSON, a URL or HTML.
-    /// Under any other escaping, its long runs of letters and digits are replaced.
+    /// Replaces the key in `text`, where a server echoed it as it is or escaped for JSON, a URL or
+    /// HTML. Under any other escaping, its long runs of letters and digits are replaced.
     pub fn redact(&self, text: &str) -> String {
         let key = self.expose();
         let json = key.replace('\\', "\\\\").replace('"', "\\\"");

@@ -1,3 +1,5 @@
+//! Chooses which key to send, and learns from what StoreLink makes of it.
+
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -8,10 +10,11 @@ use tokio::time::Instant;
 
 use crate::{
     KeySource, Keys, SourceError, StoreId, StoreKey,
-    pair::{Pair, Standing},
+    pair::{KeyStatus, Pair},
 };
 
-/// Keys this old are read again by the next caller. No timer does it: the CPU may stop between requests.
+/// Keys this old are read again by the next caller. No timer does it: the CPU may stop between
+/// requests.
 const REFRESH_AFTER: Duration = Duration::from_secs(5);
 /// Keys this old are not used until they have been read again.
 const STALE_AFTER: Duration = Duration::from_secs(30);
@@ -25,13 +28,15 @@ pub enum Wanted {
     Any(Option<StoreId>),
 }
 
+/// A key, with the store that it was issued for.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Credential {
     pub store: StoreId,
     pub key: StoreKey,
 }
 
-/// Every store's current and previous key. When the source cannot be read, the last good keys stay in use.
+/// Every store's current and previous key. When the source cannot be read, the last good keys stay
+/// in use.
 pub struct KeyRing {
     source: Arc<dyn KeySource>,
     state: Mutex<State>,
@@ -85,12 +90,9 @@ impl KeyRing {
             Wanted::Store(store) => state.pairs.get_key_value(store).and_then(fresh),
             Wanted::Any(hint) => {
                 let mut pairs: Vec<_> = state.pairs.iter().collect();
+                // Refused keys last; before them the hinted store, then keys known to work.
                 pairs.sort_by_key(|&(store, pair)| {
-                    (
-                        pair.standing == Standing::Refused,
-                        Some(store) != hint.as_ref(),
-                        pair.standing,
-                    )
+                    (pair.status == KeyStatus::Refused, Some(store) != hint.as_ref(), pair.status)
                 });
                 pairs.into_iter().find_map(fresh)
             }
@@ -105,24 +107,27 @@ impl KeyRing {
             .map(|pair| Credential { store: store.clone(), key: pair.current.clone() })
     }
 
+    /// Notes that StoreLink took this key, which is then the first to be tried for its store.
     pub fn accepted(&self, credential: &Credential) {
         if let Some(pair) = self.state().pairs.get_mut(&credential.store) {
             pair.previous_in_use = pair.previous.as_ref() == Some(&credential.key);
-            pair.standing = Standing::Accepted;
+            pair.status = KeyStatus::Accepted;
         }
     }
 
+    /// Notes that StoreLink refused this key. A late refusal of one no longer in use is ignored.
     pub fn refused(&self, credential: &Credential) {
         let mut state = self.state();
         if let Some(pair) =
             state.pairs.get_mut(&credential.store).filter(|pair| *pair.in_use() == credential.key)
         {
             pair.previous_in_use = false;
-            pair.standing = Standing::Refused;
+            pair.status = KeyStatus::Refused;
         }
     }
 
-    /// Reads the source again, unless a read has begun since `since`: callers that meet one rotation share it.
+    /// Reads the source again, unless a read has begun since `since`: callers that meet one
+    /// rotation share it.
     pub async fn reload_unless_read_since(&self, since: Instant) {
         let _turn = self.reloading.lock().await;
         if self.state().read_at >= since {
@@ -137,7 +142,8 @@ impl KeyRing {
         match read {
             Ok(Ok(Ok(keys))) => state.replace(keys, read_at),
             Ok(Ok(Err(problem))) => state.keep(problem, read_at),
-            // Counted from now, so that those who queued behind this read do not each wait for another.
+            // Counted from now, so that those who queued behind this read do not each wait for
+            // another.
             _ => state.keep(SourceError("the key source did not answer".into()), Instant::now()),
         }
     }

@@ -1,3 +1,5 @@
+//! Reading keys from where Korral IT puts them.
+
 use std::{collections::BTreeMap, fs::File, io::Read, path::PathBuf};
 
 use serde_json::{Map, Value};
@@ -6,6 +8,7 @@ use crate::{StoreId, StoreKey};
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
+/// One reading of a source: each store's current key.
 pub type Keys = BTreeMap<StoreId, StoreKey>;
 
 /// Why the keys could not be read. It never quotes the source, since any part of that may be a key.

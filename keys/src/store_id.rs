@@ -1,3 +1,5 @@
+//! Ids that are safe to put in a URL's path.
+
 use std::{cmp::Ordering, fmt, str::FromStr, sync::Arc};
 
 use schemars::JsonSchema;
@@ -29,6 +31,7 @@ pub fn checked_id(text: &str) -> Result<&str, InvalidId> {
 pub struct StoreId(Arc<str>);
 
 impl StoreId {
+    /// The id, trimmed. `047` and `47` are different stores.
     pub fn as_str(&self) -> &str {
         &self.0
     }

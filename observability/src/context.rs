@@ -1,3 +1,5 @@
+//! The ids that tie a call's records together, across services.
+
 /// A call's place in a W3C trace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TraceContext {
@@ -9,7 +11,8 @@ pub struct TraceContext {
 }
 
 impl TraceContext {
-    /// Continues `traceparent`, or starts a trace if that is absent or malformed, as W3C Trace Context says to.
+    /// Continues `traceparent`, or starts a trace if that is absent or malformed, as W3C Trace
+    /// Context says to.
     pub fn continuing(traceparent: Option<&str>) -> Self {
         let span = fastrand::u64(1..);
         match traceparent.and_then(parse) {
@@ -24,10 +27,12 @@ impl TraceContext {
         }
     }
 
+    /// 32 hex digits: the id that errors and audit steps quote.
     pub fn trace_id(&self) -> String {
         format!("{:032x}", self.trace)
     }
 
+    /// 16 hex digits, which tell apart the calls that share a trace.
     pub fn span_id(&self) -> String {
         format!("{:016x}", self.span)
     }

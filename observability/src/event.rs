@@ -1,15 +1,19 @@
+//! The typed records of the technical trace.
+
 use serde::Serialize;
 use serde_json::Value;
 use tracing::{Level, Span};
 
 use crate::{TECHNICAL_LOGGER, TraceContext};
 
-/// The span that gives every record within a call its ids. It is at the highest level, so no filter drops it
-/// and keeps its events.
+/// The span that gives every record within a call its ids. It is at the highest level, so no filter
+/// drops it and keeps its events.
 pub fn call_span(trace: &TraceContext, request_id: Option<&str>, tool: &str, caller: &str) -> Span {
     let trace_id = trace.trace_id();
     let span_id = trace.span_id();
-    tracing::error_span!(target: TECHNICAL_LOGGER, "call", trace_id, span_id, request_id, tool, caller)
+    tracing::error_span!(
+        target: TECHNICAL_LOGGER, "call", trace_id, span_id, request_id, tool, caller
+    )
 }
 
 /// Which side of the gateway something happened on.
@@ -90,10 +94,13 @@ pub enum Event<'a> {
 }
 
 impl Event<'_> {
+    /// Writes the record at the level that its kind deserves, with the current call's ids.
     pub fn emit(&self) {
         macro_rules! emit {
             ($level:ident, $($message:tt)+) => {
-                tracing::event!(target: TECHNICAL_LOGGER, Level::$level, json = self.json(), $($message)+)
+                tracing::event!(
+                    target: TECHNICAL_LOGGER, Level::$level, json = self.json(), $($message)+
+                )
             };
         }
         match self {
@@ -112,7 +119,8 @@ impl Event<'_> {
             Self::KeyRotation { store_id, refused_key, next_key } => {
                 emit!(
                     WARN,
-                    "Key rotation at store {store_id}: key {refused_key} was refused, trying {next_key}"
+                    "Key rotation at store {store_id}: key {refused_key} was refused, trying \
+                     {next_key}"
                 );
             }
         }

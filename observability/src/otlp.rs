@@ -1,4 +1,5 @@
-//! Optional export of one span a call. Spans are built from the call's own ids, so they match its records.
+//! Optional export of one span a call. Spans are built from the call's own ids, so they match its
+//! records.
 
 use std::{
     error::Error,
@@ -18,7 +19,7 @@ use opentelemetry_sdk::{
 
 use crate::{Identity, TraceContext};
 
-const EXPORT_PATIENCE: Duration = Duration::from_secs(10);
+const EXPORT_TIMEOUT: Duration = Duration::from_secs(10);
 
 static EXPORT: OnceLock<Export> = OnceLock::new();
 
@@ -28,7 +29,8 @@ struct Export {
     is_tool: fn(&str) -> bool,
 }
 
-/// Starts a thread that posts spans to `url` as OTLP/HTTP. `is_tool` tells MCP tools from other actions.
+/// Starts a thread that posts spans to `url` as OTLP/HTTP. `is_tool` tells MCP tools from other
+/// actions.
 pub fn start_span_export(
     url: &str,
     identity: &Identity,
@@ -37,7 +39,7 @@ pub fn start_span_export(
     let client =
         reqwest::blocking::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
     // A blocking client may not be built on an async runtime's thread.
-    let client = std::thread::spawn(|| client.timeout(EXPORT_PATIENCE).build()).join();
+    let client = std::thread::spawn(|| client.timeout(EXPORT_TIMEOUT).build()).join();
     let client = client.map_err(|_| "its HTTP client could not be built")??;
     let exporter =
         SpanExporter::builder().with_http().with_http_client(client).with_endpoint(url).build()?;
@@ -95,9 +97,9 @@ pub fn export_span(
 }
 
 /// Sends what is queued and ends the export. It blocks for `patience` at most.
-pub fn flush_spans(patience: Duration) {
+pub fn flush_spans(timeout: Duration) {
     if let Some(Err(error)) =
-        EXPORT.get().map(|export| export.batches.shutdown_with_timeout(patience))
+        EXPORT.get().map(|export| export.batches.shutdown_with_timeout(timeout))
     {
         tracing::warn!(
             event = "spans_lost",

@@ -1,3 +1,5 @@
+//! The destination of either trace.
+
 use std::{
     fs::{File, OpenOptions},
     io::{self, Write},
@@ -16,6 +18,7 @@ impl Sink {
             .map(Self)
     }
 
+    /// `line` must be whole, with its line break. This never fails the call that logs.
     pub(crate) fn write(&self, line: &[u8]) {
         // A line that its file will not take (a full disk) is better on standard error than lost.
         if self.0.as_ref().is_none_or(|mut file| file.write_all(line).is_err()) {

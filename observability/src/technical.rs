@@ -1,3 +1,5 @@
+//! The technical trace: one JSON line a record, in the form that Cloud Logging reads.
+
 use std::fmt;
 
 use serde::Serialize;
@@ -11,6 +13,7 @@ use tracing_subscriber::{Layer, filter::Targets, layer::Context, registry::Looku
 
 use crate::{AUDIT_LOGGER, Sink};
 
+/// The `logger` of every technical record, by which it is found in a mixed log.
 pub const TECHNICAL_LOGGER: &str = "storelink_mcp.trace.technical";
 
 /// What every record says about the program that wrote it.
@@ -93,7 +96,8 @@ fn severity(level: Level) -> &'static str {
     }
 }
 
-/// Members of a JSON object, each with a comma before it. A call's are written out once and copied to each record.
+/// Members of a JSON object, each with a comma before it. A call's are written out once and copied
+/// to each record.
 #[derive(Default)]
 struct Members(Vec<u8>);
 

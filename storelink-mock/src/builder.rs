@@ -1,3 +1,5 @@
+//! Starting a mock, and the handle that keeps it running.
+
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
@@ -17,6 +19,7 @@ use crate::{
     world::{World, replay},
 };
 
+/// Shared with the command line, so that the library and the binary make up the same chain.
 pub(crate) const DEFAULT_SEED: u64 = 1;
 
 /// A running mock. It serves from a thread of its own, and stops when dropped.

@@ -33,7 +33,8 @@ pub struct Args {
     /// The shape of the bodies
     #[arg(long, value_enum, default_value_t)]
     dialect: Dialect,
-    /// Replay till data (store_id,sku,sold_at,quantity), shifted by whole weeks to cover the present
+    /// Replay till data (store_id,sku,sold_at,quantity), shifted by whole weeks to cover the
+    /// present
     #[arg(long, value_name = "FILE.csv")]
     sales: Option<PathBuf>,
     /// The IANA time zone of the stores in --sales [default: Europe/Prague]

@@ -5,7 +5,7 @@ use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
 use jiff::Timestamp;
 
 /// Tells the time: the system's, unless [`Builder::clock`](crate::Builder::clock) gave another.
-// The wrapper keeps `Builder` and `Control` unwind-safe, which a bare `dyn Fn` would not.
+/// The wrapper keeps `Builder` and `Control` unwind-safe, which a bare `dyn Fn` would not.
 #[derive(Clone)]
 pub(crate) struct Clock(Arc<AssertUnwindSafe<Box<dyn Fn() -> Timestamp + Send + Sync>>>);
 

@@ -1,3 +1,5 @@
+//! The assumed bodies, and a second shape of them that exercises the gateway's field mapping.
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -15,7 +17,9 @@ pub enum Dialect {
 /// Where each assumed field of a body sits in the reshaped dialect.
 pub(crate) type Shape = &'static [(&'static str, &'static str)];
 
+/// A page of the list of stores, without its rows.
 pub(crate) const STORES: Shape = &[("stores", "data"), ("next_cursor", "paging/next")];
+/// A store, alone or as a row of the list.
 pub(crate) const STORE: Shape = &[
     ("store_id", "id"),
     ("name", "label"),
@@ -23,12 +27,14 @@ pub(crate) const STORE: Shape = &[
     ("region", "address/area"),
     ("timezone", "tz"),
 ];
+/// The stock of one product at one store.
 pub(crate) const INVENTORY: Shape = &[
     ("store_id", "shop"),
     ("sku", "item"),
     ("on_hand", "stock/units"),
     ("as_of", "stock/counted_at"),
 ];
+/// A product's record.
 pub(crate) const SKU: Shape = &[
     ("sku", "item"),
     ("name", "title"),
@@ -38,12 +44,14 @@ pub(crate) const SKU: Shape = &[
     ("unit", "pack/measure"),
     ("shelf_life_days", "keeps_days"),
 ];
+/// A supplier's record, with its terms.
 pub(crate) const SUPPLIER: Shape = &[
     ("supplier_id", "vendor/id"),
     ("name", "vendor/title"),
     ("lead_time_days", "terms/lead_days"),
     ("min_order_quantity", "terms/min_units"),
 ];
+/// An order, both when it is accepted and when it is asked about.
 pub(crate) const ORDER: Shape = &[
     ("order_id", "order/ref"),
     ("status", "order/state"),

@@ -1,3 +1,5 @@
+//! The record of what the mock was asked, for tests to check.
+
 use std::{
     collections::{BTreeMap, VecDeque},
     fmt,
@@ -68,6 +70,7 @@ pub(crate) struct Journal {
 const LISTED_ON_FAILURE: usize = 50;
 
 impl Journal {
+    /// Serial numbers must rise, because [`Self::answered`] finds a request by binary search.
     pub fn arrived(&mut self, serial: u64, request: &Request, in_flight: usize, capacity: usize) {
         self.totals.requests += 1;
         self.totals.posts += u64::from(request.method == "POST");
@@ -78,6 +81,7 @@ impl Journal {
         self.entries.drain(..self.entries.len().saturating_sub(capacity));
     }
 
+    /// Counts the reply even if its request has been forgotten.
     pub fn answered(&mut self, serial: u64, status: u16) {
         *self.totals.by_status.entry(status).or_default() += 1;
         let place = self.entries.binary_search_by_key(&serial, |(serial, _)| *serial);
@@ -86,6 +90,7 @@ impl Journal {
         }
     }
 
+    /// Oldest first, and only among the requests that are still held.
     pub fn matching<'a>(&'a self, wanted: &'a Match) -> impl Iterator<Item = &'a Request> {
         self.entries.iter().map(|(_, request)| request).filter(|request| wanted.matches(request))
     }
@@ -95,11 +100,13 @@ impl Journal {
         self.totals.requests - self.entries.len() as u64
     }
 
+    /// Fails on any other count, and also when forgotten requests make the count unknown.
     pub fn check_count(&self, wanted: &Match, expected: usize) -> anyhow::Result<()> {
         let forgotten = self.forgotten();
         anyhow::ensure!(
             forgotten == 0,
-            "cannot count {wanted}: the journal has forgotten {forgotten} requests; raise journal_capacity"
+            "cannot count {wanted}: the journal has forgotten {forgotten} requests; raise \
+             journal_capacity"
         );
         let found = self.matching(wanted).count();
         if found == expected {

@@ -1,3 +1,5 @@
+//! The mock's own keys, and plans for changing them.
+
 use std::{
     collections::{BTreeMap, HashMap},
     io,
@@ -7,14 +9,17 @@ use std::{
 
 use serde::Deserialize;
 
-use crate::{settings::millis, world::dice};
+use crate::{settings::millis, world::seeded_rng};
 
 /// A change of key, and the order in which StoreLink and the keys file learn of it.
 ///
 /// ```
 /// # use {std::time::Duration, storelink_mock::Rotation};
-/// // The third request from now is the first to be refused, and the file catches up a second later.
-/// let rotation = Rotation::of("47").on_request(3).keys_file("keys.json").file_delay(Duration::from_secs(1));
+/// // StoreLink changes at the third request from now, and the file a second later.
+/// let rotation = Rotation::of("47")
+///     .on_request(3)
+///     .keys_file("keys.json")
+///     .file_delay(Duration::from_secs(1));
 /// ```
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -82,6 +87,7 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
+    /// No store has a key until it is enrolled.
     pub fn new(seed: u64) -> Self {
         Self { seed, generations: HashMap::new(), issued: BTreeMap::new(), owners: HashMap::new() }
     }
@@ -94,23 +100,27 @@ impl Keys {
         }
     }
 
+    /// Makes `key`, or a generated one, the store's latest. StoreLink does not accept it yet.
     pub fn issue(&mut self, store_id: &str, key: Option<String>) -> String {
         let generation = self.generations.entry(store_id.to_owned()).or_default();
         *generation += 1;
-        let mut dice = dice(self.seed.wrapping_add(*generation << 32), &["key", store_id]);
-        let key = key.unwrap_or_else(|| format!("korral_mock_{:032x}", dice.u128(..)));
+        let mut rng = seeded_rng(self.seed.wrapping_add(*generation << 32), &["key", store_id]);
+        let key = key.unwrap_or_else(|| format!("korral_mock_{:032x}", rng.u128(..)));
         self.issued.insert(store_id.to_owned(), key.clone());
         key
     }
 
+    /// Lets `key` open the store, beside any keys that already do.
     pub fn accept(&mut self, store_id: &str, key: String) {
         self.owners.insert(key, store_id.to_owned());
     }
 
+    /// Stops every key of the store from opening it. The latest stays issued.
     pub fn revoke(&mut self, store_id: &str) {
         self.owners.retain(|_, owner| owner != store_id);
     }
 
+    /// The store that this key opens now.
     pub fn owner(&self, key: &str) -> Option<&str> {
         self.owners.get(key).map(String::as_str)
     }

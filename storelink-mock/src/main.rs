@@ -1,3 +1,5 @@
+//! Runs the mock as a program of its own.
+
 use clap::Parser;
 use storelink_mock::cli;
 

@@ -1,3 +1,5 @@
+//! Conditions on requests.
+
 use std::{collections::BTreeMap, fmt};
 
 use serde::Deserialize;

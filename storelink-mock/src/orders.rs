@@ -1,3 +1,5 @@
+//! The orders that the mock has accepted, and how they move on with the clock.
+
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
@@ -24,6 +26,7 @@ pub struct Order {
     pub expected_delivery: Option<String>,
 }
 
+/// A request that has passed its checks. The lead time is already sped up.
 pub(crate) struct NewOrder<'a> {
     pub store_id: &'a str,
     pub sku: String,
@@ -32,13 +35,15 @@ pub(crate) struct NewOrder<'a> {
     pub lead_time: SignedDuration,
 }
 
-pub(crate) struct Booked {
+/// An order as it was accepted or as a test changed it. Its status is worked out on each read.
+pub(crate) struct StoredOrder {
     pub order: Order,
     lead_time: SignedDuration,
     pub pinned_status: Option<String>,
 }
 
-impl Booked {
+impl StoredOrder {
+    /// The order with its status at `now`, unless a test has pinned one.
     pub fn current(&self, now: Timestamp) -> Order {
         let elapsed = now.duration_since(self.order.created_at);
         let by_the_clock = match elapsed.as_secs_f64() / self.lead_time.as_secs_f64() {
@@ -56,17 +61,19 @@ impl Booked {
 
 const FIRST_NUMBER: usize = 1042;
 
+/// Never shrinks, so an order's number gives its place in the list.
 #[derive(Default)]
 pub(crate) struct Orders {
-    booked: Vec<Booked>,
+    stored: Vec<StoredOrder>,
     by_key: HashMap<(String, String), usize>,
 }
 
 impl Orders {
+    /// Always makes a new order. A repeated idempotency key goes on meaning the first.
     pub fn place(&mut self, new: NewOrder, created_at: Timestamp) -> Order {
         let due = created_at.checked_add(new.lead_time).ok();
         let order = Order {
-            order_id: format!("R-{}", FIRST_NUMBER + self.booked.len()),
+            order_id: format!("R-{}", FIRST_NUMBER + self.stored.len()),
             store_id: new.store_id.to_owned(),
             sku: new.sku,
             quantity: new.quantity,
@@ -76,9 +83,9 @@ impl Orders {
             expected_delivery: due.map(|due| format!("{due:.0}")),
         };
         if let Some(key) = &order.idempotency_key {
-            self.by_key.entry((order.store_id.clone(), key.clone())).or_insert(self.booked.len());
+            self.by_key.entry((order.store_id.clone(), key.clone())).or_insert(self.stored.len());
         }
-        self.booked.push(Booked {
+        self.stored.push(StoredOrder {
             order: order.clone(),
             lead_time: new.lead_time,
             pinned_status: None,
@@ -86,19 +93,22 @@ impl Orders {
         order
     }
 
+    /// The store's first order that was sent with this idempotency key.
     pub fn with_key(&self, store_id: &str, key: &str, now: Timestamp) -> Option<Order> {
         let place = self.by_key.get(&(store_id.to_owned(), key.to_owned()))?;
-        self.booked.get(*place).map(|booked| booked.current(now))
+        self.stored.get(*place).map(|stored| stored.current(now))
     }
 
-    pub fn find(&mut self, order_id: &str) -> Option<&mut Booked> {
+    /// At any store, by the exact id: `R-01042` is not `R-1042`.
+    pub fn find(&mut self, order_id: &str) -> Option<&mut StoredOrder> {
         let number: usize = order_id.strip_prefix("R-")?.parse().ok()?;
-        self.booked
+        self.stored
             .get_mut(number.checked_sub(FIRST_NUMBER)?)
-            .filter(|booked| booked.order.order_id == order_id)
+            .filter(|stored| stored.order.order_id == order_id)
     }
 
+    /// Oldest first, each with its status at `now`.
     pub fn all(&self, now: Timestamp) -> Vec<Order> {
-        self.booked.iter().map(|booked| booked.current(now)).collect()
+        self.stored.iter().map(|stored| stored.current(now)).collect()
     }
 }

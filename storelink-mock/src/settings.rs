@@ -1,3 +1,5 @@
+//! How the mock behaves, as opposed to what data it holds.
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,7 @@ pub enum HistoryLimit {
     CapRows(usize),
 }
 
+/// The body of `/__admin/settings`, so the field names are public.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Settings {
@@ -45,6 +48,7 @@ impl Default for Settings {
     }
 }
 
+/// Whole milliseconds, saturating, as the JSON of `/__admin` has durations.
 pub(crate) fn millis(duration: Duration) -> u64 {
     u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
 }

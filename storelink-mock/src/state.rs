@@ -1,3 +1,5 @@
+//! What a reset keeps, and what it throws away.
+
 use std::path::PathBuf;
 
 use tokio::task::JoinSet;
@@ -24,7 +26,7 @@ pub(crate) struct State {
     pub orders: Orders,
     pub journal: Journal,
     pub stubs: Vec<Stub>,
-    pub stub_dice: fastrand::Rng,
+    pub stub_rng: fastrand::Rng,
     /// Rotations that wait for a request; `on_request` counts down.
     pub rotations: Vec<Rotation>,
     /// The delayed halves of rotations, which a reset cancels by dropping them.
@@ -32,6 +34,7 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// The state at start and after a reset, with a key for every store.
     pub fn new(start: &Start) -> Self {
         let mut keys = Keys::new(start.world.seed);
         start.world.store_ids().for_each(|store_id| keys.enrol(&store_id));
@@ -42,7 +45,7 @@ impl State {
             orders: Orders::default(),
             journal: Journal::default(),
             stubs: Vec::new(),
-            stub_dice: fastrand::Rng::with_seed(start.world.seed),
+            stub_rng: fastrand::Rng::with_seed(start.world.seed),
             rotations: Vec::new(),
             timers: JoinSet::new(),
         }

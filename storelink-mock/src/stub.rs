@@ -1,3 +1,5 @@
+//! Replies and faults that a test asks for.
+
 use std::{collections::BTreeMap, time::Duration};
 
 use serde::Deserialize;
@@ -105,10 +107,10 @@ impl Stub {
     }
 
     /// Whether the stub applies to this request; if so, one use is spent.
-    pub(crate) fn claim(&mut self, request: &Request, dice: &mut fastrand::Rng) -> bool {
+    pub(crate) fn claim(&mut self, request: &Request, rng: &mut fastrand::Rng) -> bool {
         let applies = self.times != Some(0)
             && self.when.matches(request)
-            && self.probability.is_none_or(|probability| dice.f64() < probability);
+            && self.probability.is_none_or(|probability| rng.f64() < probability);
         if applies {
             self.times = self.times.map(|left| left - 1);
         }

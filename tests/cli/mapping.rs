@@ -53,12 +53,19 @@ async fn the_documented_mapping_does_the_butter_task() {
     );
 }
 
-#[test]
-fn every_field_is_documented() {
-    for field in storelink_mcp::storelink::Field::ALL {
-        let row =
-            PAGE.lines().find(|row| row.starts_with(&format!("| `{}` |", field.body()))).unwrap();
-        assert!(row.contains(&format!("`{}`", field.default_key())), "{}", field.name());
+#[tokio::test]
+async fn every_field_is_documented() {
+    // The refusal of an unknown field lists all the real ones.
+    let mut world = World::new().await;
+    let ran = world.config("[storelink.fields]\nunknown = '/x'").run(&["serve"]).await;
+    let refusal = ran.err();
+    let (_, list) = refusal.split_once("the fields are ").unwrap();
+    let names: Vec<_> = list.trim().trim_end_matches(" in `fields`").split(", ").collect();
+    assert!(names.contains(&"inventory.on_hand"), "{list}");
+    for name in names {
+        let (body, key) = name.split_once('.').unwrap();
+        let row = PAGE.lines().find(|row| row.starts_with(&format!("| `{body}` |"))).unwrap();
+        assert!(row.contains(&format!("`{key}`")), "{name}");
     }
 }
 

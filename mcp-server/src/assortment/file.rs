@@ -12,9 +12,10 @@ use crate::{
     sheet::{Column, Layout, Problem, Row, Sheet, SheetError},
 };
 
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_PROBLEMS_SHOWN: usize = 10;
 
+/// Only `sku` is needed, so a bare list of SKUs is a valid file.
 pub(super) const LAYOUT: Layout = Layout {
     required: &["sku"],
     optional: &[
@@ -29,6 +30,7 @@ pub(super) const LAYOUT: Layout = Layout {
     max_bytes: MAX_FILE_BYTES,
 };
 
+/// Why the file is refused. One bad row refuses all of it, so no product goes missing unseen.
 #[derive(Debug, thiserror::Error)]
 pub enum AssortmentError {
     #[error(transparent)]
@@ -50,6 +52,7 @@ fn list(first: &[Problem], count: usize) -> String {
     text
 }
 
+/// Reads to the end even after a problem, so that one round of corrections is enough.
 pub(super) fn read(mut sheet: Sheet) -> Result<Assortment, AssortmentError> {
     let columns = Columns::of(&sheet);
     let mut reading = RowState::default();
@@ -235,7 +238,8 @@ fn yes_or_no(row: &Row, column: Column) -> Result<bool, Problem> {
     }
 }
 
-/// Names go into sentences and terminals, so line breaks and control characters become single spaces.
+/// Names go into sentences and terminals, so line breaks and control characters become single
+/// spaces.
 fn one_line(text: &str) -> Option<Box<str>> {
     let mut line = String::with_capacity(text.len());
     for word in

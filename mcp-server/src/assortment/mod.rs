@@ -1,4 +1,5 @@
-//! The buyers' product list. StoreLink can neither list nor search its SKUs, so this is the only catalogue.
+//! The buyers' product list. StoreLink can neither list nor search its SKUs, so this is the only
+//! catalogue.
 
 mod file;
 mod search;
@@ -10,7 +11,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-pub use file::{AssortmentError, MAX_FILE_BYTES};
+pub use file::AssortmentError;
 pub use search::fold;
 
 use crate::{
@@ -31,6 +32,7 @@ pub struct Product {
     pub watch: bool,
 }
 
+/// The whole list, read once at start. No SKU is in it twice.
 #[derive(Debug, Default)]
 pub struct Assortment {
     /// In SKU order, which makes it its own index.
@@ -42,22 +44,27 @@ pub struct Assortment {
 }
 
 impl Assortment {
+    /// Reads a CSV file in any of the ways that spreadsheets save one.
     pub fn load(path: &Path) -> Result<Self, AssortmentError> {
         file::read(Sheet::open(path, &file::LAYOUT)?)
     }
 
+    /// As [`Self::load`], for a file that is already in memory.
     pub fn parse(bytes: &[u8]) -> Result<Self, AssortmentError> {
         file::read(Sheet::read(bytes, &file::LAYOUT)?)
     }
 
+    /// Distinct SKUs, which may be fewer than the file's rows.
     pub fn len(&self) -> usize {
         self.products.len()
     }
 
+    /// Never true of a list that was read from a file.
     pub fn is_empty(&self) -> bool {
         self.products.is_empty()
     }
 
+    /// By the exact SKU: leading zeros and letter case count.
     pub fn get(&self, sku: &Sku) -> Option<&Product> {
         self.products.get(self.products.binary_search_by(|product| product.sku.cmp(sku)).ok()?)
     }
@@ -67,6 +74,7 @@ impl Assortment {
         &self.products
     }
 
+    /// The products that a scan covers when it is given none, in SKU order.
     pub fn watched(&self) -> impl Iterator<Item = &Product> {
         self.products.iter().filter(|product| product.watch)
     }
@@ -76,6 +84,7 @@ impl Assortment {
         self.categories.iter().map(|(_, name)| &**name).collect()
     }
 
+    /// Blind to case and accents. An unknown category has no products.
     pub fn in_category<'a>(
         &'a self,
         category: &str,
@@ -84,7 +93,8 @@ impl Assortment {
         self.products.iter().filter(move |product| is_member(product))
     }
 
-    /// Every product whose SKU or name matches all the words of `query`, best first. A blank query matches all.
+    /// Every product whose SKU or name matches all the words of `query`, best first. A blank query
+    /// matches all.
     pub fn search(&self, query: &str, category: Option<&str>) -> Vec<&Product> {
         let is_member = category.map(|category| self.membership(category));
         let index = self.index.get_or_init(|| search::Index::of(&self.products));

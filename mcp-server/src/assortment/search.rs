@@ -17,7 +17,8 @@ pub fn fold(text: &str) -> String {
     plain.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The folded words of `text`, with a space on both sides of each. "250g" is two words, as "250 g" is.
+/// The folded words of `text`, with a space on both sides of each. "250g" is two words, as "250 g"
+/// is.
 fn spaced_words(text: &str) -> String {
     let mut words = String::from(" ");
     for letter in fold(text).chars().chain([' ']) {
@@ -46,6 +47,7 @@ enum Rank {
 pub(super) struct Index(Vec<Box<str>>);
 
 impl Index {
+    /// Folds every name once, so that a search folds only its query.
     pub fn of(products: &[Product]) -> Self {
         let words = |p: &Product| {
             spaced_words(&format!("{} {}", p.sku, p.name.as_deref().unwrap_or_default()))
@@ -53,6 +55,7 @@ impl Index {
         Self(products.iter().map(|product| words(product).into()).collect())
     }
 
+    /// Best match first. `products` must be those that the index was built from.
     pub fn search<'a>(
         &self,
         products: &'a [Product],

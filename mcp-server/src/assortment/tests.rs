@@ -51,7 +51,8 @@ fn a_czech_spreadsheet_export_reads_as_the_clean_file() {
 
 #[test]
 fn every_problem_is_named_by_its_line() {
-    let file = "sku;case_pack;unit_cost;watch\n1;6;5 Kč\n8.85E+06\n8,85E+06\n1;12\n2;0;-1;maybe\n;6\n3;1,5;€2";
+    let file = "sku;case_pack;unit_cost;watch\n1;6;5 \
+        Kč\n8.85E+06\n8,85E+06\n1;12\n2;0;-1;maybe\n;6\n3;1,5;€2";
     let expected = [
         "the file has 9 problems:",
         "line 3: sku \"8.85E+06\" was turned into a number",
@@ -98,7 +99,8 @@ fn categories_are_blind_to_case_and_accents() {
 #[test]
 fn search_ranks_skus_then_words_then_prefixes_then_substrings() {
     let assortment = parse(
-        "sku,name\n1,Podmáslo\n2,Máslový croissant\n3,Madeta máslo 250g\n4,Máslo\nMASLO-2,Tuk\nmaslo,Tuk\n7,Sýr",
+        "sku,name\n1,Podmáslo\n2,Máslový croissant\n3,Madeta máslo \
+         250g\n4,Máslo\nMASLO-2,Tuk\nmaslo,Tuk\n7,Sýr",
     );
     assert_eq!(skus(assortment.search("maslo", None)), ["maslo", "MASLO-2", "4", "3", "2", "1"]);
     for query in ["250 g MÁSLO", "maslo, 250g", "ma\u{301}slo mad"] {

@@ -8,7 +8,7 @@ mod tokens;
 use std::{borrow::Cow, sync::Arc};
 
 pub use oauth::{OAuth, Verifier};
-pub use signing_keys::{is_loopback, private_address};
+pub use signing_keys::{is_loopback, secure_address};
 pub use tokens::Tokens;
 
 use crate::domain::caller::{Caller, Scope};
@@ -31,6 +31,7 @@ impl Refusal {
     }
 }
 
+/// How `serve --http` knows its callers: not at all, or by static tokens, OAuth or both.
 pub enum Authenticator {
     /// Every request is this caller's.
     Open(Arc<Caller>),
@@ -41,10 +42,12 @@ pub enum Authenticator {
 }
 
 impl Authenticator {
+    /// Lets every request in, with every scope that an agent can have, at every store.
     pub fn anonymous() -> Self {
         Self::Open(Arc::new(Caller::agent("anonymous", AGENT_SCOPES, None)))
     }
 
+    /// `token` is what follows `Bearer` in the request's header.
     pub async fn caller(&self, token: Option<&str>) -> Result<Arc<Caller>, Refusal> {
         let (tokens, oauth) = match self {
             Self::Open(caller) => return Ok(Arc::clone(caller)),
@@ -67,6 +70,7 @@ impl Authenticator {
         known.ok_or_else(|| Refusal::bad("The token is unknown or has been revoked."))
     }
 
+    /// The OAuth provider that clients are pointed to, if there is one.
     pub fn issuer(&self) -> Option<&str> {
         match self {
             Self::Bearer { oauth: Some(oauth), .. } => Some(oauth.issuer()),

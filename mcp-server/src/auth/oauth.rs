@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Refusal,
-    signing_keys::{SigningKeys, private_address},
+    signing_keys::{SigningKeys, secure_address},
 };
 use crate::domain::{caller::Caller, ids::StoreId};
 
@@ -31,7 +31,8 @@ pub struct OAuth {
     name_claim: Option<String>,
     /// By default, `scope`, else `scp`.
     scopes_claim: Option<String>,
-    /// Once it is named, a token must have it. By default `stores`, and a token without that has every store.
+    /// Once it is named, a token must have it. By default `stores`, and a token without that has
+    /// every store.
     stores_claim: Option<String>,
 }
 
@@ -40,8 +41,9 @@ fn default_algorithms() -> Vec<Algorithm> {
 }
 
 impl OAuth {
+    /// Refuses an issuer that could be impersonated, and algorithms with a shared secret.
     pub fn check(&self) -> anyhow::Result<()> {
-        private_address(&self.issuer).context("issuer")?;
+        secure_address(&self.issuer).context("issuer")?;
         let is_public_key = |algorithm: &Algorithm| algorithm.family() != AlgorithmFamily::Hmac;
         ensure!(
             !self.algorithms.is_empty() && self.algorithms.iter().all(is_public_key),
@@ -90,6 +92,7 @@ fn stores(claim: &Value) -> Result<BTreeSet<StoreId>, Refusal> {
     ids.map_err(|_| Refusal::bad("The token's stores are not a list of store ids."))
 }
 
+/// Checks a token's signature, issuer, audience and times.
 pub struct Verifier {
     settings: OAuth,
     /// One for each algorithm, because the library takes one family of them at a time.
@@ -113,10 +116,12 @@ impl Verifier {
         Ok(Self { keys: SigningKeys::new(&settings.issuer)?, validations, settings })
     }
 
+    /// Exactly as it is configured.
     pub(super) fn issuer(&self) -> &str {
         &self.settings.issuer
     }
 
+    /// The agent that a valid token names. It may wait while the provider's keys are fetched.
     pub(super) async fn caller(&self, token: &str) -> Result<Caller, Refusal> {
         let header = jsonwebtoken::decode_header(token).map_err(refusal)?;
         let validation =

@@ -26,9 +26,10 @@ const FRESH_FOR: Duration = Duration::from_secs(300);
 const USABLE_FOR: Duration = Duration::from_secs(3600);
 /// Anyone can send an unknown key id, so fetches are at least this far apart.
 const FETCH_GAP: Duration = Duration::from_secs(2);
-const FETCH_PATIENCE: Duration = Duration::from_secs(5);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 
+/// One issuer's keys. Clones share the cache.
 #[derive(Clone)]
 pub struct SigningKeys(Arc<Provider>);
 
@@ -63,6 +64,7 @@ impl Cache {
 }
 
 impl SigningKeys {
+    /// Makes no request: the keys are fetched when the first token needs them.
     pub fn new(issuer: &str) -> anyhow::Result<Self> {
         let client =
             reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
@@ -74,6 +76,7 @@ impl SigningKeys {
         })))
     }
 
+    /// The key with this id or, for a token that names none, the first of its family.
     pub async fn find(
         &self,
         id: Option<&str>,
@@ -113,7 +116,7 @@ impl Provider {
             return;
         }
         let fetched =
-            timeout(FETCH_PATIENCE, self.fetch()).await.context("it did not answer").flatten();
+            timeout(FETCH_TIMEOUT, self.fetch()).await.context("it did not answer").flatten();
         let cache = fetched.unwrap_or_else(|error| {
             let failure = format!("Cannot get the signing keys of {}: {error:#}", self.issuer);
             tracing::error!(event = "oauth_provider_down", "{failure}");
@@ -157,7 +160,7 @@ impl Provider {
             Err(first) => self.get(oauth).await.map_err(|_| first)?,
         };
         ensure!(metadata.issuer == self.issuer, "it calls itself {:?}", metadata.issuer);
-        private_address(&metadata.jwks_uri).context("its jwks_uri")
+        secure_address(&metadata.jwks_uri).context("its jwks_uri")
     }
 
     async fn get<T: DeserializeOwned>(&self, url: Url) -> anyhow::Result<T> {
@@ -173,7 +176,7 @@ impl Provider {
 }
 
 /// An address whose answers nobody on the network can change.
-pub fn private_address(text: &str) -> anyhow::Result<Url> {
+pub fn secure_address(text: &str) -> anyhow::Result<Url> {
     match text.parse::<Url>() {
         Ok(url) if url.scheme() == "https" => Ok(url),
         Ok(url) if url.scheme() == "http" && is_loopback(&url) => Ok(url),
@@ -181,6 +184,7 @@ pub fn private_address(text: &str) -> anyhow::Result<Url> {
     }
 }
 
+/// Goes by the host's spelling alone, and looks nothing up in DNS.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",

@@ -18,6 +18,7 @@ const MAX_FILE_BYTES: usize = 4 << 20;
 /// Lets a secret scanner know one.
 const PREFIX: &str = "slmcp_";
 
+/// A token's SHA-256.
 pub type Hash = [u8; 32];
 
 #[derive(Default, Serialize, Deserialize)]
@@ -45,6 +46,7 @@ pub fn hash(token: &str) -> Hash {
     Sha256::digest(token).into()
 }
 
+/// 256 bits from the system's generator, in hex behind a fixed prefix.
 pub fn new_token() -> anyhow::Result<String> {
     let mut random = [0; 32];
     getrandom::fill(&mut random)

@@ -21,16 +21,17 @@ const TRUSTED_FOR: Duration = Duration::from_secs(1);
 /// Shorter, so that a new token works as soon as someone can paste it.
 const UNKNOWN_FOR: Duration = Duration::from_millis(100);
 /// A secret volume is a network service.
-const READ_PATIENCE: Duration = Duration::from_secs(2);
+const READ_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Follows the tokens file, so that creating or revoking a token needs no restart.
 pub struct Tokens {
     path: PathBuf,
-    known: RwLock<Known>,
+    known: RwLock<LoadedTokens>,
     /// Apart from `known`, so that a read prompted by an unknown token does not hold up known ones.
     reading: Mutex<()>,
 }
 
-struct Known {
+struct LoadedTokens {
     callers: HashMap<Hash, Arc<Caller>>,
     read_at: Instant,
     /// So that a lasting fault is logged once.
@@ -38,16 +39,19 @@ struct Known {
 }
 
 impl Tokens {
+    /// A broken file is an error. A missing one is not: it may be created later.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let entries = token_file::read(path)?;
-        let mut known = Known { callers: HashMap::new(), read_at: Instant::now(), problem: None };
+        let mut known =
+            LoadedTokens { callers: HashMap::new(), read_at: Instant::now(), problem: None };
         known.update(path, Ok(entries));
         Ok(Self { path: path.into(), known: known.into(), reading: Mutex::default() })
     }
 
+    /// `None` if the token is unknown or revoked, by a reading of the file at most a second old.
     pub(super) async fn caller(&self, token: &str) -> Option<Arc<Caller>> {
         let hash = token_file::hash(token);
-        let good_for = |known: &Known| {
+        let good_for = |known: &LoadedTokens| {
             if known.callers.contains_key(&hash) { TRUSTED_FOR } else { UNKNOWN_FOR }
         };
         self.fresh(good_for).await.callers.get(&hash).cloned()
@@ -58,7 +62,10 @@ impl Tokens {
     }
 
     /// The tokens, read again first if they are older than `good_for` allows.
-    async fn fresh(&self, good_for: impl Fn(&Known) -> Duration) -> RwLockReadGuard<'_, Known> {
+    async fn fresh(
+        &self,
+        good_for: impl Fn(&LoadedTokens) -> Duration,
+    ) -> RwLockReadGuard<'_, LoadedTokens> {
         let if_fresh = async || {
             Some(self.known.read().await).filter(|known| known.read_at.elapsed() < good_for(known))
         };
@@ -77,12 +84,12 @@ impl Tokens {
 
     async fn read(&self) -> anyhow::Result<Option<Vec<Entry>>> {
         let path = self.path.clone();
-        let reading = timeout(READ_PATIENCE, spawn_blocking(move || token_file::read(&path)));
+        let reading = timeout(READ_TIMEOUT, spawn_blocking(move || token_file::read(&path)));
         reading.await.context("reading the tokens file")??
     }
 }
 
-impl Known {
+impl LoadedTokens {
     fn update(&mut self, path: &Path, read: anyhow::Result<Option<Vec<Entry>>>) {
         let problem = match &read {
             Ok(Some(_)) => None,

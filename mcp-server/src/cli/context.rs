@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::bail;
 use jiff::Timestamp;
+use strum::VariantArray;
 
 use super::screen::remark;
 use crate::{
@@ -92,7 +93,7 @@ impl CommandContext {
                  is elsewhere, set STORELINK_DATABASE_URL."
             ));
         }
-        let person = Caller::person(name, Scope::ALL, None);
+        let person = Caller::person(name, Scope::VARIANTS.iter().copied(), None);
         Ok(Self { service, person: Arc::new(person), ledger: format!("{location:?}"), location })
     }
 

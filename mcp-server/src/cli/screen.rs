@@ -21,6 +21,7 @@ pub enum Tone {
     Bad,
 }
 
+/// Buffered: call [`Self::flush`] before waiting for anything, and at the end.
 pub struct Screen {
     out: BufWriter<Stdout>,
     coloured: bool,
@@ -28,6 +29,7 @@ pub struct Screen {
 }
 
 impl Screen {
+    /// Uses colour only on a terminal that can show it, and never under `NO_COLOR`.
     pub fn new() -> Self {
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let capable = cfg!(unix) && std::env::var_os("TERM").is_some_and(|term| term != "dumb");
@@ -46,14 +48,17 @@ impl Screen {
             .try_for_each(|line| self.write(format_args!("{style}{line}{style:#}")))
     }
 
+    /// An empty line.
     pub fn gap(&mut self) -> io::Result<()> {
         self.write(format_args!(""))
     }
 
+    /// Wrapped at the margin. Line breaks in `text` become spaces.
     pub fn paragraph(&mut self, text: &str) -> io::Result<()> {
         wrap(text, WIDTH).iter().try_for_each(|line| self.write(format_args!("{line}")))
     }
 
+    /// As [`Self::paragraph`], set in under a heading.
     pub fn indented(&mut self, text: &str) -> io::Result<()> {
         wrap(text, WIDTH - INDENT.len())
             .iter()
@@ -77,6 +82,7 @@ impl Screen {
         self.write(format_args!("{}", inert(text)))
     }
 
+    /// Shows what has been written so far. A closed pipe may only come to light here.
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }

@@ -1,3 +1,5 @@
+//! `token`: creates, lists and revokes the static bearer tokens.
+
 use std::{
     io::{self, Write},
     path::Path,
@@ -48,6 +50,7 @@ struct New {
     stores: Option<Vec<StoreId>>,
 }
 
+/// Touches only the tokens file, so it works whether or not a gateway is running.
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let path = Config::load(flags)?.tokens_file;
     let path =

@@ -16,6 +16,7 @@ use crate::{
     web,
 };
 
+/// The file as it was written, before flags and the environment override it.
 #[derive(Default)]
 pub struct File {
     pub flags: Flags,
@@ -27,6 +28,7 @@ pub struct File {
     pub sign_in: Option<web::SignIn>,
 }
 
+/// The `[storelink]` table.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StoreLinkTable {
@@ -36,6 +38,7 @@ pub struct StoreLinkTable {
     pub statuses: StatusWords,
 }
 
+/// The `[deliveries]` table.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DeliveriesTable {
@@ -49,6 +52,7 @@ impl Default for DeliveriesTable {
 }
 
 impl File {
+    /// An unknown key is an error, so that a misspelt limit is never silently ignored.
     pub fn load(path: &Path) -> anyhow::Result<Self> {
         let read =
             || Self::parse(&std::fs::read_to_string(path)?, path.parent().unwrap_or(Path::new("")));

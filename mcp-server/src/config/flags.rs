@@ -22,6 +22,7 @@ macro_rules! flags {
         }
 
         impl Flags {
+            /// Takes from `file` each setting that no flag or variable gave.
             pub(super) fn or(self, file: Self) -> Self {
                 Self { config: self.config, $($name: self.$name.or(file.$name)),+ }
             }
@@ -48,7 +49,8 @@ flags! {
     /// Append the audit trail here [default: standard error]
     #[arg(env = "STORELINK_AUDIT_FILE", value_name = "FILE")]
     audit_file: PathBuf,
-    /// The technical trace's level, such as debug or warn,storelink_mcp=debug [default: RUST_LOG, else info]
+    /// The technical trace's level, such as debug or warn,storelink_mcp=debug [default: RUST_LOG,
+    /// else info]
     #[arg(env = "STORELINK_LOG", value_name = "FILTER")]
     log: String,
     /// For one attempt at StoreLink [default: 5000]
@@ -91,7 +93,8 @@ flags! {
     /// Export spans to this OTLP/HTTP collector, such as http://localhost:4318 [default: no export]
     #[arg(env = "OTEL_EXPORTER_OTLP_ENDPOINT", value_name = "URL")]
     otlp_endpoint: String,
-    /// The buyers' clock, and that of a store for which StoreLink names none [default: Europe/Prague]
+    /// The buyers' clock, and that of a store for which StoreLink names none [default:
+    /// Europe/Prague]
     #[arg(env = "STORELINK_TIMEZONE", value_name = "ZONE")]
     timezone: String,
     /// The agent's name over stdio [default: agent]
@@ -104,9 +107,9 @@ flags! {
 pub struct Toolsets(pub Vec<Toolset>);
 
 impl std::str::FromStr for Toolsets {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(list: &str) -> Result<Self, Self::Err> {
-        list.split(',').map(str::parse).collect::<Result<_, _>>().map(Self)
+        list.split(',').map(|name| name.trim().parse()).collect::<Result<_, _>>().map(Self)
     }
 }

@@ -11,6 +11,7 @@ use anyhow::Context;
 use super::{Flags, TEN_MINUTES_MS, within};
 use crate::{auth::OAuth, mcp::http::Limits};
 
+/// Where to listen, whom to believe, and how much to put up with from a client.
 #[derive(Debug, Clone)]
 pub struct Http {
     pub bind: IpAddr,
@@ -19,6 +20,7 @@ pub struct Http {
 }
 
 impl Http {
+    /// Listens on loopback by default, except on Cloud Run, which could not reach it there.
     pub(super) fn new(
         flags: &Flags,
         oauth: Option<OAuth>,
@@ -29,15 +31,16 @@ impl Http {
             None if on_cloud_run => Ipv4Addr::UNSPECIFIED.into(),
             None | Some("localhost") => Ipv4Addr::LOCALHOST.into(),
             Some(address) => address.trim_matches(['[', ']']).parse().ok().context(
-                "STORELINK_BIND must be an IP address such as 0.0.0.0. The port is set by PORT or --port",
+                "STORELINK_BIND must be an IP address such as 0.0.0.0. The port is set by PORT or \
+                 --port",
             )?,
         };
-        let patience = flags.client_timeout_ms.unwrap_or(15_000);
+        let client_timeout = flags.client_timeout_ms.unwrap_or(15_000);
         let limits = Limits {
             requests_a_minute: NonZeroU32::new(flags.rate_limit_per_minute.unwrap_or(60_000)),
-            patience: Duration::from_millis(within(
+            client_timeout: Duration::from_millis(within(
                 "STORELINK_CLIENT_TIMEOUT_MS",
-                patience,
+                client_timeout,
                 1..=TEN_MINUTES_MS * 6,
             )?),
         };

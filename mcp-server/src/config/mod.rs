@@ -1,4 +1,5 @@
-//! Every setting, checked, with its default. Flags override the environment, which overrides the file.
+//! Every setting, checked, with its default. Flags override the environment, which overrides the
+//! file.
 
 mod file;
 mod flags;
@@ -18,9 +19,9 @@ pub use self::http::Http;
 use crate::{ledger::Location, mcp::Toolset, service::Settings, storelink::Fields, web};
 
 const TEN_MINUTES_MS: u64 = 600_000;
-const SQLITE_ON_CLOUD_RUN: &str = "This gateway takes no orders: it runs on Cloud Run with SQLite, where its record \
-    of orders would vanish with the instance and an order could be sent twice. An engineer must set \
-    STORELINK_DATABASE_URL to a PostgreSQL database.";
+const SQLITE_ON_CLOUD_RUN: &str = "This gateway takes no orders: it runs on Cloud Run with SQLite, \
+    where its record of orders would vanish with the instance and an order could be sent twice. An \
+    engineer must set STORELINK_DATABASE_URL to a PostgreSQL database.";
 
 /// No `Debug`: it holds passwords.
 #[derive(Clone)]
@@ -52,6 +53,7 @@ pub struct Config {
 }
 
 impl Config {
+    /// Reads the config file, if one is named, and refuses any value that is out of range.
     pub fn load(flags: Flags) -> anyhow::Result<Self> {
         let file = flags.config.as_deref().map(File::load).transpose()?.unwrap_or_default();
         let flags = flags.or(file.flags);
@@ -142,7 +144,8 @@ impl Config {
     }
 }
 
-/// As OpenTelemetry specifies: the variable for traces is a whole address, and the general one is a base.
+/// As OpenTelemetry specifies: the variable for traces is a whole address, and the general one is a
+/// base.
 fn otlp_traces_url(base: Option<String>) -> anyhow::Result<Option<Url>> {
     const FOR_TRACES: &str = "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT";
     let is_set = |text: &String| !text.trim().is_empty();
@@ -191,7 +194,8 @@ fn log_filter(setting: Option<String>) -> anyhow::Result<Targets> {
         |level| Targets::new().with_default(LevelFilter::WARN).with_target("storelink", level);
     let chosen = match setting {
         Some(filter) => Some(filter.parse::<Targets>().context("STORELINK_LOG")?),
-        // It may have been meant for another program, so a syntax that we lack is no reason to stop.
+        // It may have been meant for another program, so a syntax that we lack is no reason to
+        // stop.
         None => std::env::var("RUST_LOG")
             .ok()
             .filter(|filter| !filter.is_empty())

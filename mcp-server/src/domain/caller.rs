@@ -1,8 +1,9 @@
 //! Who is asking, and what they may do.
 
-use std::{collections::BTreeSet, fmt, str::FromStr};
+use std::{collections::BTreeSet, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::{
     actor::Actor,
@@ -11,35 +12,41 @@ use super::{
     text::plain,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// A permission that a token or a signed-in person may hold.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    IntoStaticStr,
+    VariantArray,
+)]
 pub enum Scope {
     #[serde(rename = "stock:read")]
+    #[strum(serialize = "stock:read")]
     StockRead,
     #[serde(rename = "orders:write")]
+    #[strum(serialize = "orders:write")]
     OrdersWrite,
     #[serde(rename = "orders:approve")]
+    #[strum(serialize = "orders:approve")]
     OrdersApprove,
     #[serde(rename = "audit:read")]
+    #[strum(serialize = "audit:read")]
     AuditRead,
 }
 
 impl Scope {
-    pub const ALL: [Self; 4] =
-        [Self::StockRead, Self::OrdersWrite, Self::OrdersApprove, Self::AuditRead];
-
+    /// The spelling in tokens, the config file and OAuth challenges.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::StockRead => "stock:read",
-            Self::OrdersWrite => "orders:write",
-            Self::OrdersApprove => "orders:approve",
-            Self::AuditRead => "audit:read",
-        }
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
+        self.into()
     }
 }
 
@@ -47,8 +54,9 @@ impl FromStr for Scope {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = Self::ALL.into_iter().find(|scope| scope.as_str() == text.trim());
-        known.ok_or_else(|| format!("the scopes are {}", Self::ALL.map(Self::as_str).join(", ")))
+        let names = || Vec::from_iter(Self::VARIANTS.iter().map(|scope| scope.as_str())).join(", ");
+        let known = Self::VARIANTS.iter().copied().find(|scope| scope.as_str() == text.trim());
+        known.ok_or_else(|| format!("the scopes are {}", names()))
     }
 }
 

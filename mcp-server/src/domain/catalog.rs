@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ids::{Sku, StoreId, SupplierId};
 
+/// A store as StoreLink describes it. What it leaves out is `None`.
 #[derive(Debug, Clone)]
 pub struct Store {
     pub id: StoreId,
@@ -22,6 +23,7 @@ impl Store {
     }
 }
 
+/// A product as StoreLink describes it. The buyers' own list may say more.
 #[derive(Debug, Clone)]
 pub struct Item {
     pub name: String,
@@ -34,6 +36,7 @@ pub struct Item {
     pub unreadable: Vec<Error>,
 }
 
+/// A supplier and its terms. An unknown lead time is `None`, never zero.
 #[derive(Debug, Clone)]
 pub struct Supplier {
     pub id: SupplierId,
@@ -54,10 +57,12 @@ pub struct Shelf {
 }
 
 impl Shelf {
+    /// The store as a sentence names it: see [`store_label`].
     pub fn store(&self) -> String {
         store_label(&self.store_id, self.store_name.as_deref())
     }
 
+    /// The product as a sentence names it: see [`product_label`].
     pub fn product(&self) -> String {
         product_label(&self.sku, self.product_name.as_deref())
     }
@@ -68,6 +73,7 @@ pub fn store_label(id: &StoreId, name: Option<&str>) -> String {
     name.map_or_else(|| format!("store {id}"), |name| format!("{name} (store {id})"))
 }
 
+/// "Madeta butter 250g", or "product 8847291" if its name is unknown.
 pub fn product_label(sku: &Sku, name: Option<&str>) -> String {
     name.map_or_else(|| format!("product {sku}"), str::to_owned)
 }

@@ -6,8 +6,10 @@ use storelink_observability::{ErrorReport, Leg, Link};
 
 pub use super::code::Code;
 
+/// What anything that can fail a call returns.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A failure that can be told to an agent, a buyer or an engineer. Boxed, to keep results small.
 #[derive(Debug, Clone)]
 pub struct Error(Box<Details>);
 
@@ -36,11 +38,13 @@ impl Error {
         }))
     }
 
+    /// The caller's arguments are at fault. `happened` should name the one to correct.
     #[track_caller]
     pub fn invalid(happened: impl Into<String>) -> Self {
         Self::new(Code::InvalidArguments, happened)
     }
 
+    /// Marks it as having arisen between the gateway and StoreLink.
     pub fn on_storelink_leg(mut self) -> Self {
         self.0.leg = Leg::StoreLink;
         self
@@ -83,22 +87,27 @@ impl Error {
         self
     }
 
+    /// What logic should branch on: the sentence may change.
     pub fn code(&self) -> Code {
         self.0.code
     }
 
+    /// The agent's side, unless it was marked as StoreLink's.
     pub fn leg(&self) -> Leg {
         self.0.leg
     }
 
+    /// The code, what happened, and what to do next.
     pub fn for_agent(&self) -> String {
         format!("{}: {} {}", self.0.code, self.0.happened, self.0.code.advice_for_agent())
     }
 
+    /// What happened and what to do next, with no code.
     pub fn for_buyer(&self) -> String {
         format!("{} {}", self.0.happened, self.0.code.advice_for_buyer())
     }
 
+    /// Every cause and source location, for the technical trace alone.
     pub fn for_engineer(&self) -> ErrorReport {
         let chain: Vec<Link> = self.0.causes.iter().cloned().chain([self.link()]).collect();
         ErrorReport {

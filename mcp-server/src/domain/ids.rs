@@ -5,16 +5,18 @@ use std::{fmt, str::FromStr, sync::Arc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use storelink_keys::checked_id;
-pub use storelink_keys::{InvalidId, MAX_ID_LEN, StoreId};
+pub use storelink_keys::{InvalidId, StoreId};
 
 macro_rules! text_id {
     ($(#[$doc:meta])* $name:ident, $check:path, $error:ty) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
         #[serde(try_from = "String")]
         pub struct $name(Arc<str>);
 
         impl $name {
+            /// The id as it was given, but trimmed.
             pub fn as_str(&self) -> &str {
                 &self.0
             }
@@ -61,18 +63,21 @@ text_id!(
     SupplierId, checked_label, InvalidLabel
 );
 text_id!(
-    /// A name that a caller gives to a request or a document: an idempotency key, a delivery note's number.
+    /// A name that a caller gives to a request or a document: an idempotency key, a delivery note's
+    /// number.
     Label, checked_label, InvalidLabel
 );
 
+/// The longest order id, supplier id or label, in bytes.
 pub const MAX_LABEL_LEN: usize = 128;
 
+/// Text that cannot be a label. Its message follows the name of the argument.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("must be 1 to {MAX_LABEL_LEN} bytes of printable text, and not dots alone")]
 pub struct InvalidLabel;
 
-/// Others choose these names, so nearly anything goes: losing an order to a `/` in its id would be worse.
-/// They are escaped in URLs, where only `.` and `..` have no escaped form.
+/// Others choose these names, so nearly anything goes: losing an order to a `/` in its id would be
+/// worse. They are escaped in URLs, where only `.` and `..` have no escaped form.
 fn checked_label(text: &str) -> Result<&str, InvalidLabel> {
     let label = text.trim();
     let valid = label.len() <= MAX_LABEL_LEN

@@ -2,9 +2,11 @@
 
 /// One line of at most `max_chars`, with nothing that a terminal or a database would act on.
 pub fn plain(text: &str, max_chars: usize) -> String {
+    // Besides control characters: Unicode's line breaks, and the marks that reorder text.
     let acts = |c: char| {
         c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(c, '\u{200e}' | '\u{200f}')
     };
     let mut chars = text.trim().chars().map(|c| if acts(c) { ' ' } else { c });
     let mut line: String = chars.by_ref().take(max_chars).collect();

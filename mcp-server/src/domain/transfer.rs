@@ -15,6 +15,7 @@ pub struct Shelf {
     pub can_spare: u32,
 }
 
+/// Advice for the buyer. StoreLink has no route that moves stock.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Transfer {
     pub to: StoreId,
@@ -24,8 +25,8 @@ pub struct Transfer {
 
 /// Serves `shelves` in their order, most urgent first, each from one donor in its own city.
 ///
-/// The donor is the smallest that covers the whole need, which keeps the large ones for larger needs,
-/// or failing that the largest. A store that is listed twice counts once.
+/// The donor is the smallest that covers the whole need, which keeps the large ones for larger
+/// needs, or failing that the largest. A store that is listed twice counts once.
 pub fn suggest_transfers(shelves: &[Shelf]) -> Vec<Transfer> {
     let mut seen = HashSet::new();
     let mut needy = Vec::new();

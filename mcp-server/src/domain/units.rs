@@ -14,17 +14,21 @@ const DECIMAL_PLACES: u32 = 6;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Units(Decimal);
 
+/// What is no number, or is beyond a billion either way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("must be a number no larger than {LARGEST}")]
 pub struct InvalidUnits;
 
 impl Units {
+    /// A known amount of nothing. An unknown amount is `None`.
     pub const ZERO: Self = Self(Decimal::ZERO);
 
+    /// For the forecast's arithmetic, which need not be exact.
     pub fn to_f64(self) -> f64 {
         self.0.to_f64().unwrap_or(f64::NAN)
     }
 
+    /// For exact arithmetic other than adding and subtracting.
     pub fn decimal(self) -> Decimal {
         self.0
     }
@@ -34,6 +38,7 @@ impl Units {
         self.0.is_integer().then(|| self.0.to_i64()).flatten()
     }
 
+    /// Takes a negative amount, such as stock that the books have oversold, as none.
     pub fn at_least_zero(self) -> Self {
         self.max(Self::ZERO)
     }

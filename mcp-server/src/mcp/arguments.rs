@@ -1,4 +1,5 @@
-//! Reads arguments as models really send them, and holds them to the tool's schema, which rmcp does not.
+//! Reads arguments as models really send them, and holds them to the tool's schema, which rmcp does
+//! not.
 
 use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
@@ -13,6 +14,7 @@ use crate::domain::{
 const EXACT_FLOATS: f64 = 9e15;
 const QUOTED_CHARS: usize = 40;
 
+/// Takes `"8"` for 8 and a blank for an absent argument. An error names the argument at fault.
 pub fn parse<T: DeserializeOwned>(arguments: JsonObject, schema: &JsonObject) -> Result<T> {
     serde_path_to_error::deserialize(object(arguments, schema, "")?).map_err(|error| {
         Error::invalid(format!("`{}` {}.", error.path(), plain(&error.inner().to_string(), 200)))
@@ -99,7 +101,8 @@ fn value(given: Value, schema: &JsonObject, path: &str) -> Result<Value> {
                 Some(longest) if text.chars().count() as f64 > longest => {
                     Err(refuse(format!("at most {longest} characters")))
                 }
-                // Free text; ids are checked as they are, so that nothing is mended into another id.
+                // Free text; ids are checked as they are, so that nothing is mended into another
+                // id.
                 Some(longest) => Ok(plain(&text, longest as usize).into()),
                 None => Ok(text.into()),
             }

@@ -4,9 +4,12 @@ use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Value, json};
 
+/// The argument that every tool takes. Dispatch removes it before the tool sees the rest.
 pub const REASON: &str = "reason";
+/// A call with a longer reason is refused.
 pub const MAX_REASON_CHARS: usize = 1000;
 
+/// The schema of a tool's arguments: closed to unknown ones, and with `reason` added.
 pub fn input<T: JsonSchema>() -> JsonObject {
     let mut schema =
         generate::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(close)));
@@ -17,6 +20,7 @@ pub fn input<T: JsonSchema>() -> JsonObject {
     schema
 }
 
+/// The schema of a tool's result, as it is serialised.
 pub fn output<T: JsonSchema>() -> JsonObject {
     generate::<T>(SchemaSettings::draft2020_12().for_serialize())
 }

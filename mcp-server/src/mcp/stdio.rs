@@ -8,7 +8,8 @@ use rmcp::{
 
 use super::{Gateway, MAX_MESSAGE_BYTES};
 
-/// Serves until standard input closes or `shutdown` completes, then waits for every order in flight.
+/// Serves until standard input closes or `shutdown` completes, then waits for every order in
+/// flight.
 pub async fn serve(gateway: Gateway, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
     let service = gateway.service.clone();
     let (input, output) = stdio_pipes();

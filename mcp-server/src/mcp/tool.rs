@@ -1,9 +1,6 @@
 //! What a tool is. It holds no tracing, retry or permission code: dispatch and the service have that.
 
-use std::{
-    str::FromStr,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use futures::{FutureExt, future::BoxFuture};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -21,25 +18,18 @@ use crate::{
     service::{RequestContext, Service},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+/// A group of tools that `STORELINK_TOOLSETS` turns on or off together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
+#[strum(ascii_case_insensitive, parse_err_ty = String, parse_err_fn = unknown_toolset)]
 pub enum Toolset {
     Stock,
     Orders,
     Deliveries,
 }
 
-impl FromStr for Toolset {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name.trim().to_lowercase().as_str() {
-            "stock" => Ok(Self::Stock),
-            "orders" => Ok(Self::Orders),
-            "deliveries" => Ok(Self::Deliveries),
-            _ => Err("the toolsets are stock, orders and deliveries"),
-        }
-    }
+fn unknown_toolset(_: &str) -> String {
+    "the toolsets are stock, orders and deliveries".into()
 }
 
 pub struct About {

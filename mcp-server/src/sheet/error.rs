@@ -1,3 +1,5 @@
+//! What can be wrong with a file, or with one row of it.
+
 use std::io;
 
 /// Why a file cannot be read at all.
@@ -10,7 +12,8 @@ pub enum SheetError {
     #[error("line {line} is not UTF-8 text: save the file as \"CSV UTF-8\"")]
     NotUtf8 { line: usize },
     #[error(
-        "no header row names {missing}: add that, and separate the columns with commas, semicolons or tabs"
+        "no header row names {missing}: add that, and separate the columns with commas, semicolons \
+         or tabs"
     )]
     NoHeader { missing: String },
     #[error("line {line}: the header has two columns named {name}: remove or rename one")]

@@ -11,6 +11,7 @@ use super::{
 const SEPARATORS: [u8; 3] = *b";,\t";
 const MAX_ROWS_ABOVE: usize = 50;
 
+/// The row that names the columns. Its width bounds the rows below it.
 pub(super) struct Header {
     pub separator: u8,
     pub line: usize,
@@ -20,7 +21,8 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Picks the row and separator that name the most known columns, so a title or a `sep=;` line is passed over.
+    /// Picks the row and separator that name the most known columns, so a title or a `sep=;` line
+    /// is passed over.
     pub fn find(text: &Text, layout: &Layout) -> Result<Self, SheetError> {
         let mut candidates = Vec::new();
         for separator in SEPARATORS {
@@ -49,6 +51,7 @@ impl Header {
         }
     }
 
+    /// The index of a known column's cell in each row, if the file has that column.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.columns.iter().find(|(known, _)| *known == name).map(|&(_, at)| at)
     }

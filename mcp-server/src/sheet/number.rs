@@ -19,6 +19,7 @@ pub(super) enum ParsedNumber {
 }
 
 impl ParsedNumber {
+    /// `text` must be trimmed, and have no currency sign.
     pub fn of(text: &str) -> Self {
         if let Some(everyday) = Self::everyday(text) {
             return everyday;
@@ -74,7 +75,8 @@ pub(super) fn split_currency(text: &str) -> (&str, &'static str) {
     SIGNS.iter().find_map(split).unwrap_or((text, ""))
 }
 
-/// Whether an id shows the marks of having been treated as a number: `8.85E+06`, `8847291.0`, `8.847.291`.
+/// Whether an id shows the marks of having been treated as a number: `8.85E+06`, `8847291.0`,
+/// `8.847.291`.
 pub(super) fn is_formatted_id(text: &str) -> bool {
     if is_digits(text) || !text.starts_with(|c: char| c.is_ascii_digit()) {
         return false;
@@ -94,7 +96,8 @@ fn split_exponent(text: &str) -> Option<(&str, &str, i8)> {
     Some((first, rest, exponent.parse().ok().filter(|_| valid)?))
 }
 
-/// Scientific notation, unless it has dropped digits before the decimal mark, as `1.23E+03` has from 1234.
+/// Scientific notation, unless it has dropped digits before the decimal mark, as `1.23E+03` has
+/// from 1234.
 fn read_scientific(text: &str) -> Option<Units> {
     let unsigned = text.strip_prefix('-');
     let (first, rest, exponent) = split_exponent(unsigned.unwrap_or(text))?;
@@ -131,6 +134,7 @@ fn is_grouped(whole: &str) -> bool {
         && groups.all(|group| group.len() == 3 && is_digits(group))
 }
 
+/// True of empty text too.
 pub(super) fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }

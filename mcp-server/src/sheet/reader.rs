@@ -1,3 +1,5 @@
+//! Reads rows by column name, and says on which line a bad cell is.
+
 use std::{cell::OnceCell, fmt::Display, fs::File, io::Read, path::Path, str::FromStr};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -14,7 +16,8 @@ const MAX_QUOTED_CHARS: usize = 40;
 const TOTAL_LABELS: [&str; 8] =
     ["total", "totals", "subtotal", "grand total", "sum", "celkem", "součet", "spolu"];
 
-/// The columns that a caller knows, and the largest file that it accepts. Other columns are ignored.
+/// The columns that a caller knows, and the largest file that it accepts. Other columns are
+/// ignored.
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
     pub required: &'static [&'static str],
@@ -30,6 +33,7 @@ pub struct Column {
 }
 
 impl Column {
+    /// Tells a column that the file lacks from one whose cells are blank.
     pub fn is_present(self) -> bool {
         self.at.is_some()
     }
@@ -46,6 +50,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// As [`Self::read`], but refuses a file that is too large before reading any of it.
     pub fn open(path: &Path, layout: &Layout) -> Result<Self, SheetError> {
         let file = File::open(path).map_err(SheetError::Io)?;
         if file.metadata().map_err(SheetError::Io)?.len() > layout.max_bytes {
@@ -54,6 +59,7 @@ impl Sheet {
         Self::read(file, layout)
     }
 
+    /// Takes the whole text into memory, as UTF-8 or as UTF-16 with a byte order mark.
     pub fn read(source: impl Read, layout: &Layout) -> Result<Self, SheetError> {
         let text = decode(source, layout.max_bytes)?;
         let header = Header::find(&text, layout)?;
@@ -63,6 +69,7 @@ impl Sheet {
         Ok(Self { decimal_marks: vec![OnceCell::new(); known_width], key, header, records })
     }
 
+    /// `name` must be in the layout: any other reads as absent.
     pub fn column(&self, name: &'static str) -> Column {
         Column { name, at: self.header.position(name) }
     }
@@ -85,7 +92,8 @@ impl Sheet {
         None
     }
 
-    /// A total has its label in the key column, or first in a row with no key. A product may well be named "Total".
+    /// A total has its label in the key column, or first in a row with no key. A product may well
+    /// be named "Total".
     fn is_total(&self) -> bool {
         let cells = &self.records.cells;
         let key = self.key.and_then(|at| cells.get(at));
@@ -106,7 +114,8 @@ impl Sheet {
         let width = self.header.width;
         if (width..cells.len()).filter_map(|at| cells.get(at)).any(|cell| !cell.trim().is_empty()) {
             return Err(row.problem(format!(
-                "the row has {} cells and the header {width}: put quotation marks around a value that contains {:?}",
+                "the row has {} cells and the header {width}: put quotation marks around a value \
+                 that contains {:?}",
                 cells.len(),
                 char::from(self.header.separator)
             )));
@@ -167,7 +176,8 @@ impl<'a> Row<'a> {
         column.at.and_then(|at| self.sheet.records.cells.get(at)).unwrap_or_default().trim()
     }
 
-    /// The cell as an id, refusing one that a spreadsheet has turned into a number such as `8.85E+06`.
+    /// The cell as an id, refusing one that a spreadsheet has turned into a number such as
+    /// `8.85E+06`.
     pub fn id<T: FromStr<Err: Display>>(&self, column: Column) -> Result<T, Problem> {
         let text = self.text(column);
         if is_formatted_id(text) {
@@ -180,13 +190,15 @@ impl<'a> Row<'a> {
 
     /// The cell as a number, or `None` if it is blank.
     ///
-    /// `1,234` and `1.234` are read with the decimal mark of the column's other numbers. If none shows one,
-    /// they are refused, except that `1.234` in a comma-separated file is the plain decimal.
+    /// `1,234` and `1.234` are read with the decimal mark of the column's other numbers. If none
+    /// shows one, they are refused, except that `1.234` in a comma-separated file is the plain
+    /// decimal.
     pub fn number(&self, column: Column) -> Result<Option<Units>, Problem> {
         self.read_number(column, self.text(column))
     }
 
-    /// As [`Self::number`], for a cell that may show a currency. Gives that currency's code, or `""`.
+    /// As [`Self::number`], for a cell that may show a currency. Gives that currency's code, or
+    /// `""`.
     pub fn price(&self, column: Column) -> Result<Option<(Units, &'static str)>, Problem> {
         let (number, currency) = split_currency(self.text(column));
         Ok(self.read_number(column, number)?.map(|price| (price, currency)))
@@ -217,11 +229,13 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// A problem with the row as a whole, under its line number.
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         Problem { line: self.line(), message: message.into() }
     }
 
-    /// A problem that reads `line 7: case_pack "six" <complaint>`, with the value escaped and cut short.
+    /// A problem that reads `line 7: case_pack "six" <complaint>`, with the value escaped and cut
+    /// short.
     pub fn bad_cell(&self, column: Column, complaint: impl Display) -> Problem {
         let mut chars = self.text(column).chars();
         let mut value: String = chars.by_ref().take(MAX_QUOTED_CHARS).collect();

@@ -9,6 +9,7 @@ use csv::StringRecord;
 pub(super) struct Text(Arc<String>);
 
 impl Text {
+    /// Evens out the line ends, since the parser counts lines by `\n` alone.
     pub fn new(mut text: String) -> Self {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -26,6 +27,7 @@ impl AsRef<[u8]> for Text {
     }
 }
 
+/// One pass over a text with one separator. It knows nothing of headers.
 pub(super) struct Records {
     csv: csv::Reader<Cursor<Text>>,
     pub separator: u8,
@@ -36,6 +38,7 @@ pub(super) struct Records {
 }
 
 impl Records {
+    /// Starts before the first record: call [`Self::advance`] to reach it.
     pub fn new(text: Text, separator: u8) -> Self {
         let csv = csv::ReaderBuilder::new()
             .delimiter(separator)
@@ -54,7 +57,8 @@ impl Records {
     pub fn advance(&mut self) -> bool {
         loop {
             let before = self.csv.position().clone();
-            // Valid UTF-8 in memory, split at ASCII bytes into rows of any length, leaves no way to fail.
+            // Valid UTF-8 in memory, split at ASCII bytes into rows of any length, leaves no way to
+            // fail.
             if !self.csv.read_record(&mut self.cells).unwrap_or(false) {
                 return false;
             }
@@ -68,16 +72,19 @@ impl Records {
         }
     }
 
+    /// The byte just past the current record.
     pub fn offset(&self) -> usize {
         self.csv.position().byte() as usize
     }
 
-    /// Whether a stray quotation mark has swallowed the lines after it, which the parser accepts silently.
+    /// Whether a stray quotation mark has swallowed the lines after it, which the parser accepts
+    /// silently.
     pub fn has_open_quote(&self) -> bool {
         self.cells.as_slice().contains('\n')
             && self.raw().iter().filter(|&&b| b == b'"').count() % 2 == 1
     }
 
+    /// All of it, not only what is still to be read.
     pub fn text(&self) -> &[u8] {
         self.csv.get_ref().get_ref().as_ref()
     }

@@ -62,7 +62,8 @@ fn a_number_that_reads_two_ways_follows_its_column_or_is_refused() {
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;0,5")[0], "2 1 1.234");
     assert_eq!(rows("sku;unit_cost\n1;1.234\n2;0,5")[0], "2 1 1234");
     assert_eq!(rows("sku,unit_cost\n1,1.234")[0], "2 1 1.234");
-    let refused = "line 2: unit_cost \"1,234\" is ambiguous: write 1234 for thousands, or 1,2340 for a decimal";
+    let refused = "line 2: unit_cost \"1,234\" is ambiguous: write 1234 for thousands, or 1,2340 \
+        for a decimal";
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;7")[0], refused);
     assert_eq!(rows("sku,unit_cost\n1,\"1,234\"")[0], refused);
     assert_eq!(rows("sku;unit_cost\n1;1,234\n2;0,5\n3;0.5")[0], refused);

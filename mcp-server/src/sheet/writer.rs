@@ -1,3 +1,5 @@
+//! Writes CSV that is safe to open in a spreadsheet.
+
 use std::{borrow::Cow, io};
 
 use super::number::is_digits;
@@ -5,12 +7,14 @@ use super::number::is_digits;
 /// Without it, Excel reads UTF-8 in the local code page and garbles accents.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Streams comma-separated UTF-8 in which no text becomes a formula. Plain numbers, such as `-2.5`, stay numbers.
+/// Streams comma-separated UTF-8 in which no text becomes a formula. Plain numbers, such as `-2.5`,
+/// stay numbers.
 pub struct Writer<W: io::Write> {
     csv: csv::Writer<W>,
 }
 
 impl<W: io::Write> Writer<W> {
+    /// Writes the byte order mark and the header row.
     pub fn new(mut out: W, header: &[&str]) -> io::Result<Self> {
         out.write_all(BYTE_ORDER_MARK.as_bytes())?;
         let csv = csv::WriterBuilder::new()
@@ -22,6 +26,7 @@ impl<W: io::Write> Writer<W> {
         Ok(writer)
     }
 
+    /// Buffered: only [`Self::finish`] shows that every row was written.
     pub fn row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
         for cell in cells {
             self.csv.write_field(inert(cell.as_ref()).as_bytes()).map_err(io_error)?;
@@ -56,8 +61,8 @@ fn io_error(error: csv::Error) -> io::Error {
     }
 }
 
-/// Puts an apostrophe wherever a formula could start. That includes after a semicolon, tab or line break,
-/// where a spreadsheet set to another separator starts a new cell.
+/// Puts an apostrophe wherever a formula could start. That includes after a semicolon, tab or line
+/// break, where a spreadsheet set to another separator starts a new cell.
 fn inert(cell: &str) -> Cow<'_, str> {
     const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
     if is_plain_number(cell) || !(cell.contains(FORMULA_STARTS) || cell.contains(['\t', '\r'])) {

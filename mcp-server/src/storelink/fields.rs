@@ -3,74 +3,107 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::json::Pointer;
 
-macro_rules! fields {
-    ($($field:ident = $name:literal,)+) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Field { $($field),+ }
-
-        impl Field {
-            pub const ALL: &[Self] = &[$(Self::$field),+];
-
-            /// `body.field`. By default the field is at the top of its body, under that name.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$field => $name),+ }
-            }
-        }
-    };
-}
-
-fields! {
-    Stores = "stores.stores",
-    StoresCursor = "stores.next_cursor",
-    StoreId = "store.store_id",
-    StoreName = "store.name",
-    StoreCity = "store.city",
-    StoreRegion = "store.region",
-    StoreZone = "store.timezone",
-    InventoryStore = "inventory.store_id",
-    InventorySku = "inventory.sku",
-    OnHand = "inventory.on_hand",
-    CountedAt = "inventory.as_of",
-    Transactions = "pos.transactions",
-    PosCursor = "pos.next_cursor",
-    TransactionId = "pos.transaction_id",
-    SoldAt = "pos.timestamp",
-    SoldQuantity = "pos.quantity",
-    RequestSku = "order_request.sku",
-    RequestQuantity = "order_request.quantity",
-    OrderId = "order.order_id",
-    OrderStatus = "order.status",
-    OrderStore = "order.store_id",
-    OrderSku = "order.sku",
-    OrderQuantity = "order.quantity",
-    OrderCreatedAt = "order.created_at",
-    ExpectedDelivery = "order.expected_delivery",
-    SkuSku = "sku.sku",
-    SkuName = "sku.name",
-    SkuCategory = "sku.category",
-    SkuSupplier = "sku.supplier_id",
-    CasePack = "sku.case_pack",
-    ShelfLife = "sku.shelf_life_days",
-    SkuUnit = "sku.unit",
-    SupplierId = "supplier.supplier_id",
-    SupplierName = "supplier.name",
-    LeadTime = "supplier.lead_time_days",
-    MinOrder = "supplier.min_order_quantity",
+/// A value that the gateway reads from StoreLink's bodies, or writes into an order.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray,
+)]
+pub enum Field {
+    #[strum(serialize = "stores.stores")]
+    Stores,
+    #[strum(serialize = "stores.next_cursor")]
+    StoresCursor,
+    #[strum(serialize = "store.store_id")]
+    StoreId,
+    #[strum(serialize = "store.name")]
+    StoreName,
+    #[strum(serialize = "store.city")]
+    StoreCity,
+    #[strum(serialize = "store.region")]
+    StoreRegion,
+    #[strum(serialize = "store.timezone")]
+    StoreZone,
+    #[strum(serialize = "inventory.store_id")]
+    InventoryStore,
+    #[strum(serialize = "inventory.sku")]
+    InventorySku,
+    #[strum(serialize = "inventory.on_hand")]
+    OnHand,
+    #[strum(serialize = "inventory.as_of")]
+    CountedAt,
+    #[strum(serialize = "pos.transactions")]
+    Transactions,
+    #[strum(serialize = "pos.next_cursor")]
+    PosCursor,
+    #[strum(serialize = "pos.transaction_id")]
+    TransactionId,
+    #[strum(serialize = "pos.timestamp")]
+    SoldAt,
+    #[strum(serialize = "pos.quantity")]
+    SoldQuantity,
+    #[strum(serialize = "order_request.sku")]
+    RequestSku,
+    #[strum(serialize = "order_request.quantity")]
+    RequestQuantity,
+    #[strum(serialize = "order.order_id")]
+    OrderId,
+    #[strum(serialize = "order.status")]
+    OrderStatus,
+    #[strum(serialize = "order.store_id")]
+    OrderStore,
+    #[strum(serialize = "order.sku")]
+    OrderSku,
+    #[strum(serialize = "order.quantity")]
+    OrderQuantity,
+    #[strum(serialize = "order.created_at")]
+    OrderCreatedAt,
+    #[strum(serialize = "order.expected_delivery")]
+    ExpectedDelivery,
+    #[strum(serialize = "sku.sku")]
+    SkuSku,
+    #[strum(serialize = "sku.name")]
+    SkuName,
+    #[strum(serialize = "sku.category")]
+    SkuCategory,
+    #[strum(serialize = "sku.supplier_id")]
+    SkuSupplier,
+    #[strum(serialize = "sku.case_pack")]
+    CasePack,
+    #[strum(serialize = "sku.shelf_life_days")]
+    ShelfLife,
+    #[strum(serialize = "sku.unit")]
+    SkuUnit,
+    #[strum(serialize = "supplier.supplier_id")]
+    SupplierId,
+    #[strum(serialize = "supplier.name")]
+    SupplierName,
+    #[strum(serialize = "supplier.lead_time_days")]
+    LeadTime,
+    #[strum(serialize = "supplier.min_order_quantity")]
+    MinOrder,
 }
 
 impl Field {
+    /// `body.field`, as the config file spells it.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Which of StoreLink's bodies it is in, such as `inventory`.
     pub fn body(self) -> &'static str {
         self.name().split_once('.').map_or("", |(body, _)| body)
     }
 
+    /// Unless it is mapped, the field is at the top of its body under this key.
     pub fn default_key(self) -> &'static str {
         self.name().split_once('.').map_or("", |(_, key)| key)
     }
 }
 
+/// A pointer for every [`Field`], in the order of its variants, which index the list.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "BTreeMap<String, Entry>")]
 pub struct Fields(Vec<Pointer>);
@@ -84,20 +117,24 @@ enum Entry {
 }
 
 impl Fields {
+    /// As the config file maps it, else the default.
     pub fn pointer(&self, field: Field) -> &Pointer {
         self.0.get(field as usize).unwrap_or(Pointer::WHOLE)
     }
 
     fn set(&mut self, name: &str, place: &str) -> Result<(), String> {
-        let known = || Field::ALL.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ");
-        let field = Field::ALL.iter().find(|field| field.name() == name);
-        let field =
-            *field.ok_or_else(|| format!("unknown field `{name}`; the fields are {}", known()))?;
-        let pointer = match field.body() {
-            "order_request" if place.is_empty() || place.starts_with('/') => {
+        let known =
+            || Field::VARIANTS.iter().map(|field| field.name()).collect::<Vec<_>>().join(", ");
+        let field: Field = name
+            .parse()
+            .map_err(|_| format!("unknown field `{name}`; the fields are {}", known()))?;
+        let pointer = match field {
+            Field::RequestSku | Field::RequestQuantity
+                if place.is_empty() || place.starts_with('/') =>
+            {
                 return Err(format!("`{name}` takes a plain name, such as \"units\""));
             }
-            "order_request" => Pointer::key(place),
+            Field::RequestSku | Field::RequestQuantity => Pointer::key(place),
             _ => place
                 .parse()
                 .map_err(|()| format!("`{name}` takes a JSON pointer, such as \"/{place}\""))?,
@@ -111,7 +148,7 @@ impl Fields {
 
 impl Default for Fields {
     fn default() -> Self {
-        Self(Field::ALL.iter().map(|field| Pointer::key(field.default_key())).collect())
+        Self(Field::VARIANTS.iter().map(|field| Pointer::key(field.default_key())).collect())
     }
 }
 

@@ -13,12 +13,15 @@ use serde_json::value::RawValue;
 pub struct Pointer(Vec<String>);
 
 impl Pointer {
+    /// The empty pointer, which means the body itself.
     pub const WHOLE: &Self = &Self(Vec::new());
 
+    /// One member at the top. A `/` in `key` is part of its name.
     pub fn key(key: &str) -> Self {
         Self(vec![key.into()])
     }
 
+    /// The member's own name, without the path to it. Empty for the whole body.
     pub fn last_key(&self) -> &str {
         self.0.last().map_or("", String::as_str)
     }
@@ -44,13 +47,15 @@ impl fmt::Display for Pointer {
     }
 }
 
-/// Valid JSON. An object's members are set apart once, so that reading several does not go over its text again.
+/// Valid JSON. An object's members are set apart once, so that reading several does not go over its
+/// text again.
 pub struct Node<'a> {
     text: &'a str,
     members: Option<Members<'a>>,
 }
 
 impl<'a> Node<'a> {
+    /// `None` unless all of `text` is valid JSON.
     pub fn parse(text: &'a str) -> Option<Self> {
         let members = if text.trim_start().starts_with('{') {
             Some(serde_json::from_str(text).ok()?)
@@ -84,6 +89,7 @@ impl<'a> Node<'a> {
     }
 }
 
+/// A list's items, still unparsed. `None` for anything but a list.
 pub fn items(json: &RawValue) -> Option<Vec<&RawValue>> {
     json.get().starts_with('[').then(|| Vec::deserialize(json).ok()).flatten()
 }

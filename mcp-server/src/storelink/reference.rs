@@ -1,4 +1,5 @@
-//! Stores, products and suppliers, cached. Concurrent misses share one request; a failure is not kept.
+//! Stores, products and suppliers, cached. Concurrent misses share one request; a failure is not
+//! kept.
 
 use std::{hash::Hash, sync::Arc, time::Duration};
 
@@ -13,6 +14,7 @@ use crate::domain::{
 
 const KEEP_FOR: Duration = Duration::from_hours(1);
 
+/// Each is bounded, and keeps an entry for an hour.
 pub struct Caches {
     store_list: Cache<(), Arc<Vec<Arc<Store>>>>,
     stores: Cache<StoreId, Arc<Store>>,
@@ -21,6 +23,7 @@ pub struct Caches {
 }
 
 impl Caches {
+    /// Empty, and sized well above Korral's 180 stores and 18,000 products.
     pub fn new() -> Self {
         Self {
             store_list: cache(1),
@@ -45,6 +48,7 @@ impl StoreLink {
         .await
     }
 
+    /// Needs that store's key, unless the list of stores has already brought it.
     pub async fn store(&self, options: &RequestOptions, id: &StoreId) -> Result<Arc<Store>> {
         cached(&self.caches.stores, id, options, || async {
             let store = self.read(options, Route::Store(id), |body| body.store()).await?;
@@ -53,6 +57,7 @@ impl StoreLink {
         .await
     }
 
+    /// Any store's key will do. That of `via` is tried first.
     pub async fn item(
         &self,
         options: &RequestOptions,
@@ -68,6 +73,7 @@ impl StoreLink {
         .await
     }
 
+    /// Any store's key will do. That of `via` is tried first.
     pub async fn supplier(
         &self,
         options: &RequestOptions,
@@ -125,8 +131,8 @@ where
     if let Some(hit) = cache.get(key).await {
         return Ok(hit);
     }
-    // Boxed, so that a hit does not carry a request's worth of state. The request may be another call's,
-    // with a later deadline than ours.
+    // Boxed, so that a hit does not carry a request's worth of state. The request may be another
+    // call's, with a later deadline than ours.
     let load = Box::pin(load());
     let shared = Box::pin(cache.try_get_with_by_ref(key, async { load.await.map(Arc::new) }));
     match tokio::time::timeout_at(options.deadline + Duration::from_millis(50), shared).await {

@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::domain::ids::{OrderId, Sku, StoreId, SupplierId};
 
+/// Every request that the gateway can make. There is no way to name another path.
 #[derive(Debug, Clone, Copy)]
 pub enum Route<'a> {
     Stores,
@@ -20,6 +21,7 @@ pub enum Route<'a> {
 }
 
 impl Route<'_> {
+    /// Ids and the cursor are escaped, so none can reach another route.
     pub(super) fn url(self, base: &Url, cursor: Option<&str>) -> Url {
         let segments: &[&str] = match self {
             Self::Stores => &["stores"],
@@ -49,6 +51,7 @@ impl Route<'_> {
         url
     }
 
+    /// Whose key the route takes.
     pub(super) fn key(self) -> Wanted {
         match self {
             Self::Stores => Wanted::Any(None),

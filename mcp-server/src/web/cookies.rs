@@ -1,4 +1,5 @@
-//! What the browser keeps for us: encrypted, so that any instance with the secret can trust it and nobody can alter it.
+//! What the browser keeps for us: encrypted, so that any instance with the secret can trust it and
+//! nobody can alter it.
 
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 const SHORTEST_SECRET: usize = 32;
 
+/// The key that seals cookies, and the names and flags that they get.
 pub struct Cookies {
     key: Key,
     prefix: String,
@@ -17,10 +19,12 @@ pub struct Cookies {
 }
 
 impl Cookies {
+    /// For instances that share sessions. `secure` is for pages that are served over HTTPS.
     pub fn from_secret(secret: &str, secure: bool) -> anyhow::Result<Self> {
         ensure!(
             secret.len() >= SHORTEST_SECRET,
-            "the session secret must have at least {SHORTEST_SECRET} characters. Make one with `openssl rand -hex 32`"
+            "the session secret must have at least {SHORTEST_SECRET} characters. Make one with \
+             `openssl rand -hex 32`"
         );
         // With `__Host-`, a neighbouring subdomain cannot plant a cookie of the same name.
         let prefix = if secure { "__Host-storelink" } else { "storelink" }.into();
@@ -33,12 +37,14 @@ impl Cookies {
         Ok(Self { key, prefix: format!("storelink-{port}"), secure: false })
     }
 
+    /// The request's cookies. One that our key did not seal is left out.
     pub fn jar(&self, request: &HeaderMap) -> Jar {
         let cookies = PrivateCookieJar::from_headers(request, self.key.clone());
         Jar { cookies, prefix: self.prefix.clone(), secure: self.secure }
     }
 }
 
+/// One request's cookies, and the changes to send back.
 #[derive(Clone)]
 pub struct Jar {
     /// As part of a response, it sends what has changed.
@@ -48,6 +54,7 @@ pub struct Jar {
 }
 
 impl Jar {
+    /// `None` if the cookie is absent, expired, or not a `T`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let cookie = self.cookies.get(&format!("{}-{name}", self.prefix))?;
         let (expires, value): (Timestamp, T) = serde_json::from_str(cookie.value()).ok()?;
@@ -64,6 +71,7 @@ impl Jar {
         Self { cookies: self.cookies.add(cookie), ..self }
     }
 
+    /// Tells the browser to forget the cookie. A copy of it stays valid until it expires.
     pub fn without(self, name: &str) -> Self {
         let cookie = self.cookie(name);
         Self { cookies: self.cookies.remove(cookie), ..self }

@@ -6,11 +6,13 @@ use axum::{
 };
 use maud::{DOCTYPE, Markup, html};
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr, VariantArray};
 
 use super::words::Clock;
 use crate::{domain::order::Order, wording};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The pages in the navigation bar, in order. A variant's name is its label.
+#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray)]
 pub enum Tab {
     Morning,
     Approvals,
@@ -19,23 +21,20 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Morning, Self::Approvals, Self::Activity, Self::Risks];
-
+    /// Where its link leads, from the root of the site.
     pub fn path(self) -> &'static str {
-        self.path_and_name().0
-    }
-
-    fn path_and_name(self) -> (&'static str, &'static str) {
         match self {
-            Self::Morning => ("/", "Morning"),
-            Self::Approvals => ("/approvals", "Approvals"),
-            Self::Activity => ("/activity", "Activity"),
-            Self::Risks => ("/risks", "Risks"),
+            Self::Morning => "/",
+            Self::Approvals => "/approvals",
+            Self::Activity => "/activity",
+            Self::Risks => "/risks",
         }
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The colour of a notice or a badge. A notice's cookie holds the variant's name.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Tone {
     Plain,
     Good,
@@ -44,16 +43,13 @@ pub enum Tone {
 }
 
 impl Tone {
+    /// Its class in `style.css`.
     pub fn class(self) -> &'static str {
-        match self {
-            Self::Plain => "plain",
-            Self::Good => "good",
-            Self::Warn => "warn",
-            Self::Bad => "bad",
-        }
+        self.into()
     }
 }
 
+/// A whole page for someone who is signed in. `account` goes at the end of the top bar.
 pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Clock) -> Markup {
     document(
         title,
@@ -61,11 +57,14 @@ pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Cl
         html! {
             header.top {
                 a.skip href="#main" { "Skip to the content" }
-                a.brand href="/" { img src="/assets/icon.svg" alt="" width="26" height="26"; "Korral buying" }
+                a.brand href="/" {
+                    img src="/assets/icon.svg" alt="" width="26" height="26";
+                    "Korral buying"
+                }
                 nav aria-label="Pages" {
-                    @for tab in Tab::ALL {
-                        @let (path, name) = tab.path_and_name();
-                        a href=(path) aria-current=[(tab == current).then_some("page")] { (name) }
+                    @for &tab in Tab::VARIANTS {
+                        @let marker = (tab == current).then_some("page");
+                        a href=(tab.path()) aria-current=[marker] { (tab) }
                     }
                 }
                 (account)
@@ -78,12 +77,22 @@ pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Cl
 
 /// A page for someone who is not let in, which shows nothing of the ledger.
 pub fn bare_page(status: StatusCode, title: &str, text: Markup) -> Response {
-    doorstep_with_head(status, title, html! {}, text)
+    bare_page_with_head(status, title, html! {}, text)
 }
 
-pub fn doorstep_with_head(status: StatusCode, title: &str, head: Markup, text: Markup) -> Response {
+/// As [`bare_page`], with more elements in its `<head>`.
+pub fn bare_page_with_head(
+    status: StatusCode,
+    title: &str,
+    head: Markup,
+    text: Markup,
+) -> Response {
     let body = html! {
-        main.bare_page { img src="/assets/icon.svg" alt="" width="40" height="40"; h1 { (title) } (text) }
+        main.bare_page {
+            img src="/assets/icon.svg" alt="" width="40" height="40";
+            h1 { (title) }
+            (text)
+        }
     };
     (status, document(title, head, body)).into_response()
 }
@@ -105,22 +114,28 @@ fn document(title: &str, head: Markup, body: Markup) -> Markup {
     }
 }
 
+/// A message across the page. A bad one interrupts a screen reader.
 pub fn notice(tone: Tone, text: &str) -> Markup {
-    html! { p.notice.(tone.class()) role=(if tone == Tone::Bad { "alert" } else { "status" }) { (text) } }
+    let role = if tone == Tone::Bad { "alert" } else { "status" };
+    html! { p.notice.(tone.class()) role=(role) { (text) } }
 }
 
+/// A word or two in colour, such as a status.
 pub fn badge(tone: Tone, text: &str) -> Markup {
     html! { span.badge.(tone.class()) { (text) } }
 }
 
+/// What stands in place of a list that has nothing in it.
 pub fn empty(text: &str) -> Markup {
     html! { p.empty { (text) } }
 }
 
+/// The value, or the word "unknown": never a blank or a zero.
 pub fn known(value: Option<impl ToString>) -> Markup {
     html! { @match value { Some(value) => (value.to_string()), None => span.quiet { "unknown" } } }
 }
 
+/// A name and its value, for use inside a `<dl>`.
 pub fn fact(name: &str, value: Markup) -> Markup {
     html! { div { dt { (name) } dd { (value) } } }
 }
@@ -133,7 +148,8 @@ pub fn order_title(order: &Order) -> Markup {
     }
 }
 
-/// On a narrow screen each row becomes a card, and each cell after the first shows its column's name.
+/// On a narrow screen each row becomes a card, and each cell after the first shows its column's
+/// name.
 pub fn table<const N: usize>(
     columns: [&str; N],
     rows: impl IntoIterator<Item = (Option<String>, [Markup; N])>,
@@ -145,7 +161,11 @@ pub fn table<const N: usize>(
                 @for (id, cells) in rows {
                     tr id=[id] {
                         @for (index, (column, cell)) in columns.iter().zip(cells).enumerate() {
-                            @if index == 0 { th scope="row" { (cell) } } @else { td data-label=(column) { (cell) } }
+                            @if index == 0 {
+                                th scope="row" { (cell) }
+                            } @else {
+                                td data-label=(column) { (cell) }
+                            }
                         }
                     }
                 }
@@ -159,7 +179,9 @@ pub fn folded<T>(items: &[T], few: usize, draw: impl Fn(&[T]) -> Markup) -> Mark
     let (first, rest) = items.split_at(items.len().min(few));
     html! {
         (draw(first))
-        @if !rest.is_empty() { details.more { summary { "Show " (rest.len()) " more" } (draw(rest)) } }
+        @if !rest.is_empty() {
+            details.more { summary { "Show " (rest.len()) " more" } (draw(rest)) }
+        }
     }
 }
 

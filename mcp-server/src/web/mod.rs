@@ -25,6 +25,7 @@ use cookies::Cookies;
 use maud::html;
 pub use sign_in::SignIn;
 use sign_in::{Local, Provider, SignInMethod};
+use strum::VariantArray;
 
 use crate::service::Service;
 
@@ -42,7 +43,7 @@ struct Site {
 /// The pages of `serve --http`.
 pub fn hosted(service: Service, sign_in: Option<SignIn>) -> anyhow::Result<Router> {
     let Some(sign_in) = sign_in else {
-        let pages = layout::Tab::ALL.iter().map(|tab| tab.path());
+        let pages = layout::Tab::VARIANTS.iter().map(|tab| tab.path());
         return Ok(finish(
             pages.fold(Router::new(), |router, path| router.route(path, get(sign_in_is_off))),
         ));

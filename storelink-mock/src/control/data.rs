@@ -1,10 +1,13 @@
+//! Setting stock, sales, stores, products and suppliers.
+
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Control;
 use crate::world::Position;
 
-/// Data. Setting anything for a position makes the store carry it, and adds an unknown store or SKU.
+/// Data. Setting anything for a position makes the store carry it, and adds an unknown store or
+/// SKU.
 impl Control {
     /// The buyers' product list, with every SKU.
     pub fn assortment_csv(&self) -> String {
@@ -35,7 +38,8 @@ impl Control {
         });
     }
 
-    /// Replaces a position's sales with these times and quantities. A row shows once its time has come.
+    /// Replaces a position's sales with these times and quantities. A row shows once its time has
+    /// come.
     pub fn set_sales<Q: Into<f64>>(
         &self,
         store_id: &str,
@@ -67,8 +71,8 @@ impl Control {
         self.change_position(store_id, sku, |position| position.dropped = !carried);
     }
 
-    /// Adds a SKU or changes its fields, such as `json!({"case_pack": 10})`. `null` removes a field.
-    /// A new SKU comes from Madeta, and every store carries it.
+    /// Adds a SKU or changes its fields, such as `json!({"case_pack": 10})`. `null` removes a
+    /// field. A new SKU comes from Madeta, and every store carries it.
     pub fn set_sku(&self, sku: &str, fields: Value) {
         self.state().world.set_sku(sku, fields);
     }
@@ -78,7 +82,8 @@ impl Control {
         self.state().world.set_supplier(supplier_id, fields);
     }
 
-    /// Adds a store or changes its fields, such as `json!({"city": "Brno"})`. A new store gets a key.
+    /// Adds a store or changes its fields, such as `json!({"city": "Brno"})`. A new store gets a
+    /// key.
     pub fn set_store(&self, store_id: &str, fields: Value) {
         let mut state = self.state();
         state.world.set_store(store_id, fields);

@@ -1,3 +1,5 @@
+//! Reading, rotating and revoking keys.
+
 use std::{collections::BTreeMap, io, path::Path, time::Duration};
 
 use super::{Control, report};
@@ -20,6 +22,7 @@ impl Control {
         self.state().keys.write(path.as_ref())
     }
 
+    /// Writes the builder's keys file, if it named one.
     pub(crate) fn write_own_keys_file(&self) -> io::Result<()> {
         self.0.start.keys_file.as_ref().map_or(Ok(()), |path| self.write_keys_file(path))
     }

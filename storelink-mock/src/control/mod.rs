@@ -1,3 +1,5 @@
+//! What a test can do to a running mock, one file a subject.
+
 mod data;
 mod keys;
 mod traffic;
@@ -23,10 +25,12 @@ struct Shared {
 }
 
 impl Control {
+    /// `runtime` is the server's, so that delayed rotations do not depend on the test's.
     pub(crate) fn new(start: Start, runtime: Handle) -> Self {
         Self(Arc::new(Shared { state: Mutex::new(State::new(&start)), start, runtime }))
     }
 
+    /// The one lock. It survives a test that panicked while holding it.
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,10 +1,12 @@
+//! Setting stubs and latency, and reading or changing what requests left: journal and orders.
+
 use std::time::Duration;
 
 use anyhow::Context;
 
 use super::Control;
 use crate::{
-    HistoryLimit, Match, Order, Request, Stub, Totals, journal::Journal, orders::Booked,
+    HistoryLimit, Match, Order, Request, Stub, Totals, journal::Journal, orders::StoredOrder,
     settings::millis,
 };
 
@@ -53,8 +55,8 @@ impl Control {
         self.state().journal.matching(&wanted).count()
     }
 
-    /// Fails, listing what did arrive, unless exactly this many requests match. It also fails if the
-    /// journal has overflowed, since the count is then unknown.
+    /// Fails, listing what did arrive, unless exactly this many requests match. It also fails if
+    /// the journal has overflowed, since the count is then unknown.
     pub fn check_count(&self, wanted: Match, expected: usize) -> anyhow::Result<()> {
         self.state().journal.check_count(&wanted, expected)
     }
@@ -92,23 +94,27 @@ impl Control {
 
     /// Holds an order at this status, which may be any text. Fails if there is no such order.
     pub fn set_order_status(&self, order_id: &str, status: &str) -> anyhow::Result<()> {
-        self.change_order(order_id, |booked| booked.pinned_status = Some(status.to_owned()))
+        self.change_order(order_id, |stored| stored.pinned_status = Some(status.to_owned()))
     }
 
     /// Cuts or raises an order to this many units, as StoreLink may after accepting it. The status
     /// is not affected. Fails if there is no such order.
     pub fn set_order_quantity(&self, order_id: &str, quantity: u64) -> anyhow::Result<()> {
-        self.change_order(order_id, |booked| booked.order.quantity = quantity)
+        self.change_order(order_id, |stored| stored.order.quantity = quantity)
     }
 
     /// Reports this date or timestamp as the order's expected delivery; `""` leaves the field out.
     /// The status is not affected.
     pub fn set_expected_delivery(&self, order_id: &str, when: impl ToString) -> anyhow::Result<()> {
         let when = Some(when.to_string()).filter(|when| !when.is_empty());
-        self.change_order(order_id, |booked| booked.order.expected_delivery = when)
+        self.change_order(order_id, |stored| stored.order.expected_delivery = when)
     }
 
-    fn change_order(&self, order_id: &str, change: impl FnOnce(&mut Booked)) -> anyhow::Result<()> {
+    fn change_order(
+        &self,
+        order_id: &str,
+        change: impl FnOnce(&mut StoredOrder),
+    ) -> anyhow::Result<()> {
         self.state()
             .orders
             .find(order_id)

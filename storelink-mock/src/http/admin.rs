@@ -17,6 +17,7 @@ type Mock = State<Control>;
 type Fields = Json<Map<String, Value>>;
 type Answer = Result<Json<Value>, Refusal>;
 
+/// The routes under `/__admin`. They need no key, and stay out of the journal.
 pub(super) fn router(control: Control) -> Router {
     let record = |set: fn(&Control, &str, Value)| {
         patch(move |mock: Mock, Path(id): Path<String>, Json(fields): Fields| async move {

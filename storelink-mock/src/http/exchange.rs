@@ -23,6 +23,7 @@ use super::{
 };
 use crate::{Control, KEY_HEADER, Request, Stub, keys::Keys};
 
+/// What the requests to StoreLink's routes share.
 pub(super) struct StoreLink {
     control: Control,
     serial: AtomicU64,
@@ -30,6 +31,7 @@ pub(super) struct StoreLink {
 }
 
 impl StoreLink {
+    /// One for the life of the server, so that serial numbers go on rising after a reset.
     pub fn new(control: Control) -> Arc<Self> {
         Arc::new(Self { control, serial: AtomicU64::new(0), in_flight: AtomicUsize::new(0) })
     }
@@ -44,6 +46,7 @@ impl Drop for InFlight<'_> {
     }
 }
 
+/// Answers any request outside `/__admin`. Its key and stub are settled as it arrives.
 pub(super) async fn serve(
     State(storelink): State<Arc<StoreLink>>,
     parts: Parts,
@@ -61,7 +64,7 @@ pub(super) async fn serve(
         control.advance_rotations(state);
         let admitted = check_key(&state.keys, &request).map(|()| {
             let claim =
-                |stub: &mut Stub| stub.claim(&request, &mut state.stub_dice).then(|| stub.clone());
+                |stub: &mut Stub| stub.claim(&request, &mut state.stub_rng).then(|| stub.clone());
             state.stubs.iter_mut().find_map(claim).unwrap_or_default()
         });
         (admitted, state.settings.latency_ms)
@@ -129,7 +132,7 @@ async fn reply(control: &Control, request: &Request, stub: Stub) -> Response {
         (None, None) if stub.status.is_some() => ().into_response(),
         (None, None) => accepted.unwrap_or_else(process),
     };
-    match dress(&mut response, stub.status, stub.headers) {
+    match override_head(&mut response, stub.status, stub.headers) {
         Ok(()) => response,
         Err(error) => {
             Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("the stub is not valid: {error}"))
@@ -138,7 +141,7 @@ async fn reply(control: &Control, request: &Request, stub: Stub) -> Response {
     }
 }
 
-fn dress(
+fn override_head(
     response: &mut Response,
     status: Option<u16>,
     headers: impl IntoIterator<Item = (String, String)>,

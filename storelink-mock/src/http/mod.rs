@@ -30,13 +30,15 @@ use crate::{Control, state::Start};
 #[derive(Clone)]
 struct HangUp;
 
-/// Runs on a thread of its own, so that a test which blocks or pauses its runtime still gets replies.
+/// Runs on a thread of its own, so that a test which blocks or pauses its runtime still gets
+/// replies.
 pub(crate) struct Server {
     pub address: SocketAddr,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Server {
+    /// Returns once the socket is listening, or with the reason why it cannot.
     pub async fn start(address: SocketAddr, start: Start) -> io::Result<(Self, Control)> {
         let (stop, stopped) = oneshot::channel();
         let (announce, announced) = oneshot::channel();
@@ -92,7 +94,7 @@ async fn accept(listener: TcpListener, control: Control) {
         .layer(map_response_with_state(control, add_date));
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(converse(stream, router.clone()))),
+            Ok((stream, _)) => drop(tokio::spawn(serve_client(stream, router.clone()))),
             // Most likely out of file descriptors, which passes.
             Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
         }
@@ -109,7 +111,7 @@ async fn add_date(State(control): State<Control>, mut response: Response) -> Res
     response
 }
 
-async fn converse(stream: TcpStream, router: Router) {
+async fn serve_client(stream: TcpStream, router: Router) {
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |request| {

@@ -17,17 +17,21 @@ use crate::{
     world::{Sale, merged},
 };
 
+/// A reply of `{"error": message}`, with its status.
 pub(super) struct Refusal(StatusCode, String);
 
 impl Refusal {
+    /// With any status.
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
         Self(status, message.to_string())
     }
 
+    /// A 400: a parameter or the body is wrong.
     pub fn bad_request(message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
+    /// A 404: no such route or record.
     pub fn not_found(message: impl ToString) -> Self {
         Self::new(StatusCode::NOT_FOUND, message)
     }
@@ -43,10 +47,12 @@ type Answer = Result<Response, Refusal>;
 
 const NOT_CARRIED: &str = "the store does not carry this SKU";
 
+/// Undoes a path segment's percent-encoding.
 pub(super) fn decode(segment: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(segment).decode_utf8_lossy()
 }
 
+/// The normal reply to a request whose key was accepted. A POST creates its order here.
 pub(super) fn answer(state: &mut State, request: &Request, now: Timestamp) -> Answer {
     let dialect = state.settings.dialect;
     let record = |shape, record: Option<Value>, missing| match record {
@@ -71,7 +77,7 @@ pub(super) fn answer(state: &mut State, request: &Request, now: Timestamp) -> An
         ("GET", ["v1", "stores", id, "pos"]) => pos(state, id, request, now),
         ("POST", ["v1", "stores", id, "replenishment"]) => place_order(state, id, request, now),
         ("GET", ["v1", "stores", id, "replenishment", order_id]) => {
-            let order = state.orders.find(order_id).map(|booked| booked.current(now));
+            let order = state.orders.find(order_id).map(|stored| stored.current(now));
             record(
                 dialect::ORDER,
                 order.filter(|order| order.store_id == *id).map(order_body),
@@ -148,7 +154,8 @@ fn pos(state: &State, store_id: &str, request: &Request, now: Timestamp) -> Answ
     Ok(([(CONTENT_TYPE, "application/json")], body).into_response())
 }
 
-/// Written directly, since this body is most of the mock's work under load. It holds no outside text.
+/// Written directly, since this body is most of the mock's work under load. It holds no outside
+/// text.
 fn pos_body(dialect: Dialect, sales: &[Sale], next_cursor: Option<String>) -> String {
     let mut rows = String::with_capacity(sales.len() * 84);
     for Sale { id, at, quantity } in sales {

@@ -21,12 +21,14 @@ pub fn figures(store_id: &str, sku: &str) -> Option<(u32, i64)> {
 /// Minutes after midnight UTC: within Prague's opening hours all year, and clear of the full hour.
 const TIMES: [i64; 14] = [437, 522, 611, 668, 764, 853, 917, 951, 1006, 1093, 489, 643, 884, 976];
 
+/// The first `per_day` sales of each day that touches the period. Times are Unix seconds.
 pub fn sales(per_day: i64, since: i64, now: i64) -> Vec<Sale> {
     let mut sales = Vec::new();
     for day in since.div_euclid(DAY)..=now.div_euclid(DAY) {
         for (number, minute) in (0..per_day).zip(TIMES) {
             let mut second = day * DAY + minute * 60;
-            // Today's sale is posted a margin late. Until then yesterday's is kept well inside the window.
+            // Today's sale is posted a margin late. Until then yesterday's is kept well inside the
+            // window.
             if second > now - MARGIN {
                 continue;
             }

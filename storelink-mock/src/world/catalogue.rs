@@ -7,6 +7,7 @@ use crate::{BUTTER, MADETA};
 
 const FIRST_SKU: usize = 8_840_000;
 const WATCHED: [&str; 5] = ["8840000", "8846900", "8846901", BUTTER, "8847900"];
+/// The header of the buyers' product list.
 pub const COLUMNS: [&str; 8] = [
     "sku",
     "name",
@@ -80,6 +81,7 @@ const RANGES: [&str; 10] = [
     " Originál",
 ];
 
+/// A built-in supplier's record. Madeta is `S-1`, and the brands follow from `S-2`.
 pub fn supplier(id: &str) -> Option<Value> {
     let (name, lead_time_days, minimum) = match id {
         MADETA => ("Madeta", 2, None),
@@ -89,6 +91,7 @@ pub fn supplier(id: &str) -> Option<Value> {
     Some(merged(record, json!({"min_order_quantity": minimum})))
 }
 
+/// A built-in product. Everything about it follows from its SKU, whatever the seed.
 #[derive(Clone, Copy)]
 pub struct Product {
     sku: usize,
@@ -98,6 +101,7 @@ pub struct Product {
 }
 
 impl Product {
+    /// In SKU order.
     pub fn all() -> impl Iterator<Item = Self> {
         let places = CATEGORIES
             .iter()
@@ -105,6 +109,7 @@ impl Product {
         places.zip(FIRST_SKU..).map(|((category, place), sku)| Self { sku, category, place })
     }
 
+    /// `None` outside the built-in range, or if the number is not written plainly.
     pub fn find(sku: &str) -> Option<Self> {
         let sku = plain_number(sku)?;
         let mut place = sku.checked_sub(FIRST_SKU)?;
@@ -128,6 +133,7 @@ impl Product {
         (goods, rest % BRANDS.len(), size, cycle(&RANGES, range))
     }
 
+    /// Whether its stock and sales are fractions of a kilogram.
     pub fn is_weighed(self) -> bool {
         self.parts().2 == "kg"
     }
@@ -146,6 +152,7 @@ impl Product {
             .then(|| cycle(&[6, 12, 1, 10, 6, 8, 4, 12, 20], self.sku))
     }
 
+    /// The body of `GET /v1/skus/{sku}`, in the assumed dialect.
     pub fn record(self) -> Value {
         let supplier_id =
             if self.is_butter() { MADETA.to_owned() } else { format!("S-{}", self.parts().1 + 2) };
@@ -161,6 +168,7 @@ impl Product {
         merged(record, Value::Null)
     }
 
+    /// Its cells under [`COLUMNS`].
     pub fn assortment_row(self) -> [String; COLUMNS.len()] {
         let text =
             |number: Option<usize>| number.map(|number| number.to_string()).unwrap_or_default();

@@ -2,10 +2,10 @@
 
 mod butter;
 mod catalogue;
+mod generated;
 mod position;
 pub(crate) mod replay;
 mod stores;
-mod trade;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -16,6 +16,7 @@ use crate::MADETA;
 
 const DAY: i64 = 86_400;
 
+/// Holds only what has been set. Everything else is generated when it is asked for.
 #[derive(Clone, Default)]
 pub(crate) struct World {
     pub seed: u64,
@@ -29,19 +30,23 @@ pub(crate) struct World {
 }
 
 impl World {
+    /// The built-in chain, with nothing set.
     pub fn new(seed: u64) -> Self {
         Self { seed, ..Self::default() }
     }
 
+    /// The built-in stores by number, and then those that were added.
     pub fn store_ids(&self) -> impl Iterator<Item = String> {
         let added = self.stores.keys().filter(|id| stores::number(id).is_none()).cloned();
         (1..=stores::COUNT).map(|number| number.to_string()).chain(added)
     }
 
+    /// Its record in the assumed dialect: as set, else as built in.
     pub fn store(&self, id: &str) -> Option<Value> {
         self.stores.get(id).cloned().or_else(|| stores::store(id))
     }
 
+    /// The product's record in the assumed dialect: as set, else as built in.
     pub fn sku(&self, sku: &str) -> Option<Value> {
         self.skus
             .get(sku)
@@ -49,31 +54,40 @@ impl World {
             .or_else(|| catalogue::Product::find(sku).map(|product| product.record()))
     }
 
+    /// Its record in the assumed dialect: as set, else as built in.
     pub fn supplier(&self, id: &str) -> Option<Value> {
         self.suppliers.get(id).cloned().or_else(|| catalogue::supplier(id))
     }
 
+    /// That of the supplier which a product's record names.
     pub fn lead_time_days(&self, sku: &Value) -> Option<f64> {
         self.supplier(sku.get("supplier_id")?.as_str()?)?.get("lead_time_days")?.as_f64()
     }
 
+    /// Merges `fields` into its record. A new store is on Prague's clock.
     pub fn set_store(&mut self, id: &str, fields: Value) {
         let new =
             || json!({"store_id": id, "name": format!("Store {id}"), "timezone": stores::ZONE});
         self.stores.insert(id.to_owned(), merged(self.store(id).unwrap_or_else(new), fields));
     }
 
+    /// Merges `fields` into its record. A new product comes from Madeta.
     pub fn set_sku(&mut self, sku: &str, fields: Value) {
-        let new = || json!({"sku": sku, "name": format!("Product {sku}"), "category": "Other", "supplier_id": MADETA});
+        let new = || {
+            let name = format!("Product {sku}");
+            json!({"sku": sku, "name": name, "category": "Other", "supplier_id": MADETA})
+        };
         self.skus.insert(sku.to_owned(), merged(self.sku(sku).unwrap_or_else(new), fields));
     }
 
+    /// Merges `fields` into its record. A new supplier takes two days.
     pub fn set_supplier(&mut self, id: &str, fields: Value) {
         let new =
             || json!({"supplier_id": id, "name": format!("Supplier {id}"), "lead_time_days": 2});
         self.suppliers.insert(id.to_owned(), merged(self.supplier(id).unwrap_or_else(new), fields));
     }
 
+    /// The buyers' product list, in agreement with any product that has been set.
     pub fn assortment_csv(&self) -> String {
         let mut rows = csv::Writer::from_writer(Vec::new());
         let added = self.skus.keys().filter(|sku| catalogue::Product::find(sku).is_none());
@@ -119,7 +133,7 @@ pub(crate) fn merged(mut record: Value, fields: Value) -> Value {
 }
 
 /// Random numbers that depend only on the seed and these names.
-pub(crate) fn dice(seed: u64, names: &[&str]) -> fastrand::Rng {
+pub(crate) fn seeded_rng(seed: u64, names: &[&str]) -> fastrand::Rng {
     let bytes = names.iter().flat_map(|name| name.bytes().chain([0xff]));
     let start = fastrand::Rng::with_seed(seed).u64(..);
     let hash =

@@ -1,3 +1,5 @@
+//! Stock and sales of one product at one store: what was set, over what is generated.
+
 use std::sync::Arc;
 
 use jiff::{Timestamp, tz::TimeZone};
@@ -6,12 +8,13 @@ use serde_json::Value;
 use super::{
     DAY, World, butter,
     catalogue::Product,
-    trade::{PRAGUE, Trade},
+    generated::{GeneratedShelf, PRAGUE},
 };
 
 /// How far back made-up sales go.
 const HISTORY_DAYS: i64 = 400;
 
+/// One till line. A negative quantity is a return.
 #[derive(Clone, Copy)]
 pub(crate) struct Sale {
     /// Unique within a position.
@@ -21,6 +24,7 @@ pub(crate) struct Sale {
 }
 
 impl Sale {
+    /// The id comes from the day and the sale's number in it, so it is the same on every read.
     pub(super) fn generated(day: i64, number: i64, second: i64, quantity: f64) -> Self {
         Self {
             id: day * 100_000 + number,
@@ -42,12 +46,14 @@ pub(crate) struct Position {
 }
 
 impl Position {
+    /// Drops the generated sales too, for good.
     pub fn replace_sales(&mut self, sales: Vec<(Timestamp, f64)>) {
         self.only_given_sales = true;
         self.given_sales = Arc::default();
         self.add_sales(sales);
     }
 
+    /// They may come in any order, and may lie in the future.
     pub fn add_sales(&mut self, sales: Vec<(Timestamp, f64)>) {
         let given = Arc::make_mut(&mut self.given_sales);
         let ids = given.len() as i64 + 1..;
@@ -61,6 +67,7 @@ impl Position {
 }
 
 impl World {
+    /// Makes the store carry the product, and adds either if it is unknown.
     pub fn position_mut(&mut self, store_id: &str, sku: &str) -> &mut Position {
         if self.store(store_id).is_none() {
             self.set_store(store_id, Value::Null);
@@ -74,23 +81,23 @@ impl World {
     }
 
     /// What is set and what is made up for a position, if the store carries it.
-    fn carried(&self, store_id: &str, sku: &str) -> Option<(Position, Trade)> {
-        let trade = Trade::new(self.seed, store_id, sku);
+    fn carried(&self, store_id: &str, sku: &str) -> Option<(Position, GeneratedShelf)> {
+        let generated = GeneratedShelf::new(self.seed, store_id, sku);
         if let Some(position) = self.positions.get(&(store_id.to_owned(), sku.to_owned())) {
-            return (!position.dropped).then(|| (position.clone(), trade));
+            return (!position.dropped).then(|| (position.clone(), generated));
         }
         let known = self.skus.contains_key(sku) || Product::find(sku).is_some();
         let replayed = self.replayed_stores.contains(store_id) || self.replayed_skus.contains(sku);
-        (known && !replayed && trade.carried).then(|| (Position::default(), trade))
+        (known && !replayed && generated.carried).then(|| (Position::default(), generated))
     }
 
     /// On-hand, and when it was counted if not just now.
     pub fn on_hand(&self, store_id: &str, sku: &str) -> Option<(Value, Option<Timestamp>)> {
-        let (position, trade) = self.carried(store_id, sku)?;
+        let (position, generated) = self.carried(store_id, sku)?;
         let made_up = || match butter::figures(store_id, sku) {
             Some((on_hand, _)) => on_hand.into(),
-            None if trade.on_hand.fract() == 0.0 => (trade.on_hand as i64).into(),
-            None => trade.on_hand.into(),
+            None if generated.on_hand.fract() == 0.0 => (generated.on_hand as i64).into(),
+            None => generated.on_hand.into(),
         };
         Some((position.on_hand.unwrap_or_else(made_up), position.as_of))
     }
@@ -103,13 +110,13 @@ impl World {
         since: Timestamp,
         now: Timestamp,
     ) -> Option<Vec<Sale>> {
-        let (position, trade) = self.carried(store_id, sku)?;
+        let (position, generated) = self.carried(store_id, sku)?;
         let from = since.as_second().max(now.as_second() - HISTORY_DAYS * DAY);
         let to = now.as_second();
         let mut sales = match butter::figures(store_id, sku) {
             _ if position.only_given_sales => Vec::new(),
             Some((_, per_day)) => butter::sales(per_day, from, to),
-            None => trade.sales(&self.zone(store_id), from, to),
+            None => generated.sales(&self.zone(store_id), from, to),
         };
         sales.retain(|sale| since <= sale.at && sale.at <= now);
         let given = position

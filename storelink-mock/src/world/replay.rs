@@ -7,7 +7,7 @@ use csv::StringRecord;
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 use serde_json::json;
 
-use super::{DAY, World, dice};
+use super::{DAY, World, seeded_rng};
 
 const WEEK: i64 = 7 * DAY;
 const COLUMNS: [&str; 4] = ["store_id", "sku", "sold_at", "quantity"];
@@ -53,7 +53,7 @@ pub fn load(
             *at = at.checked_add(shift).context("the sales span too many years")?;
         }
         let per_day = rows.iter().map(|(_, quantity)| quantity).sum::<f64>() / days;
-        let days_of_cover = 0.3 + 3.0 * dice(world.seed, &["cover", &store_id, &sku]).f64();
+        let days_of_cover = 0.3 + 3.0 * seeded_rng(world.seed, &["cover", &store_id, &sku]).f64();
         let position = world.position_mut(&store_id, &sku);
         position.on_hand = Some(((per_day * days_of_cover).ceil() as u64).into());
         position.replace_sales(rows);

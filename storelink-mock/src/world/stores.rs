@@ -1,8 +1,12 @@
+//! The built-in stores, which do not depend on the seed.
+
 use serde_json::{Value, json};
 
 use super::{cycle, plain_number};
 
+/// Their ids run from 1 to this.
 pub const COUNT: usize = 180;
+/// The time zone of every built-in store.
 pub const ZONE: &str = "Europe/Prague";
 
 /// City, region and districts, in order of store number. A district has up to four stores.
@@ -78,19 +82,21 @@ const CITIES: [(&str, &str, usize, &[&str]); 14] = [
     ("Pardubice", "Pardubický", 8, &["Centrum", "Polabiny", "Dubina", "Svítkov"]),
 ];
 
+/// `None` unless `id` is that of a built-in store.
 pub fn number(id: &str) -> Option<usize> {
     plain_number(id).filter(|number| (1..=COUNT).contains(number))
 }
 
+/// A built-in store's record, in the assumed dialect.
 pub fn store(id: &str) -> Option<Value> {
     let mut place = number(id)? - 1;
     for (city, region, stores, districts) in CITIES {
         if place < stores {
             let suffix = cycle(&["", " II", " III", " IV"], place / districts.len());
             let name = format!("{city} {}{suffix}", cycle(districts, place));
-            return Some(
-                json!({"store_id": id, "name": name, "city": city, "region": region, "timezone": ZONE}),
-            );
+            return Some(json!({
+                "store_id": id, "name": name, "city": city, "region": region, "timezone": ZONE,
+            }));
         }
         place -= stores;
     }

@@ -14,6 +14,7 @@ use crate::{
     sheet::{Column, Layout, Problem, Row, Sheet},
 };
 
+/// A file is read into memory whole, so it is bounded.
 pub const MAX_BYTES: u64 = 256 << 20;
 const LAYOUT: Layout = Layout {
     required: &["sku", "sold_at", "quantity"],
@@ -21,9 +22,11 @@ const LAYOUT: Layout = Layout {
     max_bytes: MAX_BYTES,
 };
 
-/// A store (blank if the file names none) and a product. They are only labels here, so any text will do.
+/// A store (blank if the file names none) and a product. They are only labels here, so any text
+/// will do.
 pub type Key = (String, String);
 
+/// A file's till lines, and the clock of its stores.
 pub struct Export {
     pub zone: TimeZone,
     /// Each in order of time.
@@ -31,6 +34,7 @@ pub struct Export {
 }
 
 impl Export {
+    /// Without an `order`, the file's own dates must show whether the day or the month is first.
     pub fn read(
         path: &Path,
         zone: &TimeZone,
@@ -81,6 +85,7 @@ impl Export {
     }
 }
 
+/// A row's store and product. A blank is refused in a column that the file has.
 pub fn key(row: &Row, store: Column, sku: Column) -> Result<Key, Problem> {
     let label = |column: Column| match row.id::<String>(column)? {
         blank if blank.is_empty() && column.is_present() => Err(row.bad_cell(column, "is blank")),

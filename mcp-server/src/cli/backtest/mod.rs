@@ -31,6 +31,7 @@ pub struct Args {
     cases: Option<PathBuf>,
 }
 
+/// Prints the report, or the answers to `--cases`. Of the settings it uses only the time zone.
 pub fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let zone = flags.timezone.context("give the stores' clock, as in --timezone Europe/Prague")?;
     let zone = TimeZone::get(&zone)

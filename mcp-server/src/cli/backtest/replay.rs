@@ -7,9 +7,12 @@ use crate::domain::{
     units::Units,
 };
 
+/// The window of the 24-hour rule, whatever the clocks do.
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
+/// How far back the gateway asks StoreLink for sales.
 pub const HISTORY: SignedDuration = SignedDuration::from_hours(24 * HISTORY_DAYS);
 
+/// Feeds the model as the gateway does, so that the backtest measures what runs in production.
 pub struct Replay<'a> {
     /// In order of time.
     sales: &'a [Sale],
@@ -25,11 +28,13 @@ pub struct Prediction {
 }
 
 impl<'a> Replay<'a> {
+    /// `sales` must be in order of time.
     pub fn new(sales: &'a [Sale], zone: &'a TimeZone) -> Self {
         Self { sales, zone, history: None }
     }
 
-    /// Until midnight, and until the same time in two and in three days. Sees only sales before `now`.
+    /// Until midnight, and until the same time in two and in three days. Sees only sales before
+    /// `now`.
     pub fn predict(&mut self, now: Timestamp) -> anyhow::Result<[Prediction; 3]> {
         let start = whole_hour(now.checked_sub(HISTORY)?)?;
         let history =

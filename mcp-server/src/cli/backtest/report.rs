@@ -21,6 +21,7 @@ const STOCK_LEVELS: [f64; 6] = [0.25, 0.5, 0.75, 1.0, 1.5, 2.0];
 /// Below one a day, those levels would all be the same single unit.
 const FEWEST_UNITS: u32 = 28;
 
+/// The scores of both methods over the same checks. It prints as a table.
 #[derive(Default)]
 pub struct Report {
     planning: Planning,
@@ -42,6 +43,7 @@ struct Score {
     left_over: f64,
 }
 
+/// Checks every series twice a day. Fails if none has enough history to be tested.
 pub fn compare(export: &Export) -> anyhow::Result<Report> {
     let date = |sale: &Sale| export.zone.to_datetime(sale.at).date();
     let mut store_dates = BTreeMap::<&str, (Date, Date)>::new();
@@ -79,8 +81,8 @@ pub fn compare(export: &Export) -> anyhow::Result<Report> {
         .max();
     ensure!(
         report.checks > 0,
-        "nothing to test: that takes {} days of sales and a product that sells {FEWEST_UNITS} units in \
-         {HISTORY_DAYS} days; the file covers {} days",
+        "nothing to test: that takes {} days of sales and a product that sells {FEWEST_UNITS} \
+         units in {HISTORY_DAYS} days; the file covers {} days",
         HISTORY_DAYS + 4,
         longest.unwrap_or(0)
     );
@@ -189,10 +191,9 @@ impl fmt::Display for Report {
         }
         writeln!(
             f,
-            "\nStock levels are simulated, from a quarter of a day's sales to two days'.\n\
-             The rule warns when the last 24 hours sold more than is on hand, and stocks three\n\
-             times those sales. The forecast warns from a 50% chance, and stocks to last {:.0}% of\n\
-             the time.",
+            "\nStock levels are simulated, from a quarter of a day's sales to two days'.\nThe rule \
+             warns when the last 24 hours sold more than is on hand, and stocks three\ntimes those \
+             sales. The forecast warns from a 50% chance, and stocks to last {:.0}% of\nthe time.",
             self.planning.service_level * 100.0
         )
     }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::domain::ids::Reference;
 
+/// From `get_store_inventory_and_sales`.
 #[derive(Deserialize)]
 pub struct Stock {
     pub store_name: String,
@@ -13,9 +14,22 @@ pub struct Stock {
     pub stockout_risk: String,
 }
 
+/// The statuses that the script checks for. Any other is only printed.
+#[derive(PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    PendingApproval,
+    Unconfirmed,
+    #[serde(untagged)]
+    #[strum(transparent)]
+    Other(String),
+}
+
+/// From `create_replenishment_order`, or a line of a submitted plan.
 #[derive(Deserialize)]
 pub struct Ordered {
-    pub status: String,
+    pub status: Status,
     pub reference: Reference,
     pub order_id: Option<String>,
     pub store_id: String,
@@ -23,6 +37,7 @@ pub struct Ordered {
     pub duplicate: bool,
 }
 
+/// From `find_stockout_risks`.
 #[derive(Deserialize)]
 pub struct Scan {
     pub at_risk: Vec<Shelf>,
@@ -30,6 +45,7 @@ pub struct Scan {
     pub omitted: usize,
 }
 
+/// One of a scan's shelves at risk.
 #[derive(Deserialize)]
 pub struct Shelf {
     pub store_id: String,
@@ -40,12 +56,24 @@ pub struct Shelf {
     pub suggested_quantity: Option<u32>,
 }
 
+/// From `submit_replenishment_plan`.
 #[derive(Deserialize)]
 pub struct Plan<Line> {
     pub orders: Vec<Line>,
 }
 
+/// A line of a plan that was only previewed.
 #[derive(Deserialize)]
 pub struct Previewed {
-    pub would: String,
+    pub would: Would,
+}
+
+/// What a preview says that submitting a line would do.
+#[derive(PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Would {
+    Send,
+    /// Hold it, or repeat an earlier order.
+    #[serde(other)]
+    NotSend,
 }

@@ -1,12 +1,12 @@
 //! `demo`: the buyer's job end to end, with nothing to set up and nothing real to touch.
 
 mod answers;
-mod stage;
-mod story;
+mod environment;
+mod script;
 
 use anyhow::Context;
-use stage::Stage;
-use story::Story;
+use environment::Environment;
+use script::Script;
 
 use super::{
     audit,
@@ -32,24 +32,26 @@ It ignores every setting but --port, and keeps its keys, ledger and traces in a 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Afterwards, serve the buyer's pages over this run's ledger until Ctrl-C, on a free port or --port
+    /// Afterwards, serve the buyer's pages over this run's ledger until Ctrl-C, on a free port or
+    /// --port
     #[arg(long)]
     web: bool,
 }
 
+/// Fails if any claim that the demo makes turns out to be untrue.
 pub async fn run(args: Args, port: Option<u16>) -> anyhow::Result<()> {
     let mut screen = Screen::new();
     screen.heading("storelink-mcp: an agent does a grocery buyer's job")?;
     screen.paragraph(
-        "A scripted agent talks MCP to the real gateway, in front of a mock StoreLink. Each ✓ is checked against \
-         the mock's own records as the demo runs.",
+        "A scripted agent talks MCP to the real gateway, in front of a mock StoreLink. Each ✓ is \
+         checked against the mock's own records as the demo runs.",
     )?;
     screen.flush()?;
-    let mut stage = Stage::start().await?;
-    let told = tell(&stage, &mut screen, args.web).await;
-    stage.hang_up().await?;
-    if let Some(waiting) = told? {
-        return serve_pages(&stage, &mut screen, &waiting, port).await;
+    let mut environment = Environment::start().await?;
+    let outcome = run_script(&environment, &mut screen, args.web).await;
+    environment.close().await?;
+    if let Some(waiting) = outcome? {
+        return serve_pages(&environment, &mut screen, &waiting, port).await;
     }
     screen.heading("Next")?;
     screen.line("  storelink-mcp demo --web      The buyer's pages, filled by this story")?;
@@ -58,47 +60,48 @@ pub async fn run(args: Args, port: Option<u16>) -> anyhow::Result<()> {
 }
 
 /// With `leave_work`, returns what now waits for the buyer.
-async fn tell(
-    stage: &Stage,
+async fn run_script(
+    environment: &Environment,
     screen: &mut Screen,
-    leave_work: bool,
+    leave_orders_waiting: bool,
 ) -> anyhow::Result<Option<String>> {
-    let mut story = Story { stage, screen };
-    let first_order = story.butter().await?;
-    let buyer = CommandContext::with(stage.config(Flags::default())?, BUYER, Needs::StoreLink)?;
-    story.rotation().await?;
+    let mut script = Script { environment, screen };
+    let first_order = script.butter().await?;
+    let buyer =
+        CommandContext::with(environment.config(Flags::default())?, BUYER, Needs::StoreLink)?;
+    script.rotation().await?;
     let newest = StepFilter { newest_first: true, ..StepFilter::default() };
     let rotated = buyer.service.steps(&buyer.person, newest, None, 1).await?.steps.pop();
     let rotated = rotated.context("the call that met the rotation left no audit step")?;
-    story.unknown_store().await?;
-    story.repeats(&buyer, &first_order).await?;
-    story.lost_reply(&buyer).await?;
-    story.scan_and_plan().await?;
-    story.books_agree(&buyer).await?;
+    script.unknown_store().await?;
+    script.repeats(&buyer, &first_order).await?;
+    script.lost_reply(&buyer).await?;
+    script.scan_and_plan().await?;
+    script.compare_ledger(&buyer).await?;
 
-    story.screen.heading("For the buyer, next morning: storelink-mcp audit")?;
-    audit::print_steps(&buyer, story.screen, StepFilter::default()).await?;
+    script.screen.heading("For the buyer, next morning: storelink-mcp audit")?;
+    audit::print_steps(&buyer, script.screen, StepFilter::default()).await?;
     let id = rotated.trace_id.get(..8).unwrap_or(&rotated.trace_id);
-    story.screen.heading(&format!(
+    script.screen.heading(&format!(
         "For the engineer, the call that met the rotation: storelink-mcp trace {id}"
     ))?;
-    trace::print_from_file(story.screen, id, &stage.folder().trace())?;
+    trace::print_from_file(script.screen, id, &environment.folder().trace())?;
     buyer.service.stop().await;
-    Ok(if leave_work { Some(story.leave_work().await?) } else { None })
+    Ok(if leave_orders_waiting { Some(script.leave_orders_waiting().await?) } else { None })
 }
 
 async fn serve_pages(
-    stage: &Stage,
+    environment: &Environment,
     screen: &mut Screen,
     waiting: &str,
     port: Option<u16>,
 ) -> anyhow::Result<()> {
     let shutdown = app::shutdown_signal()?;
-    let assortment = stage.folder().assortment();
-    std::fs::write(&assortment, stage.mock.assortment_csv())?;
+    let assortment = environment.folder().assortment();
+    std::fs::write(&assortment, environment.mock.assortment_csv())?;
     let flags =
         Flags { assortment_file: Some(assortment), port: port.or(Some(0)), ..Flags::default() };
-    let app = App::new(stage.config(flags)?)?;
+    let app = App::new(environment.config(flags)?)?;
     screen.heading("Your turn: the buyer's pages")?;
     screen.paragraph(&format!("{waiting} This link signs you in once. Ctrl-C ends the demo."))?;
     screen.gap()?;

@@ -1,17 +1,20 @@
-//! What each body should hold, and what else a field is often called. The names only feed suggestions.
+//! What each body should hold, and what else a field is often called. The names only feed
+//! suggestions.
 
 use crate::storelink::Field::{self, *};
 
+/// Whether a missing field is a fault, a note or only a remark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Need {
+pub enum Importance {
     Required,
     /// With what is lost without it.
     Important(&'static str),
     Optional,
 }
 
+/// What a field's value must look like, to be read or to be suggested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     /// Text or a number.
     Id,
     Name,
@@ -23,18 +26,20 @@ pub enum Kind {
 }
 
 /// A field, how much it matters, its kind of value, and words for it, likeliest first.
-pub struct Expected(pub Field, pub Need, pub Kind, pub &'static str);
+pub struct Expected(pub Field, pub Importance, pub ValueKind, pub &'static str);
 
-use Kind::*;
-use Need::*;
+use Importance::*;
+use ValueKind::*;
 
 const A_STORE: &str = "storeid store shop branch site location";
 const A_SKU: &str = "sku item article product";
 const A_NAME: &str = "name title label description";
 const A_QUANTITY: &str = "quantity qty units count";
 
-// In each body, a field with telling names comes before one with vague names, and so has first pick.
+// In each body, a field with telling names comes before one with vague names, and so has first
+// pick.
 
+/// A store, alone or as a row of the list.
 pub const STORE: &[Expected] = &[
     Expected(StoreId, Required, Id, "storeid id code number no"),
     Expected(
@@ -48,6 +53,7 @@ pub const STORE: &[Expected] = &[
     Expected(StoreName, Required, Name, A_NAME),
 ];
 
+/// The stock of one product at one store.
 pub const INVENTORY: &[Expected] = &[
     Expected(OnHand, Required, Number, "onhand instock quantity qty units stock available level"),
     Expected(CountedAt, Optional, Instant, "asof counted updated time at"),
@@ -55,12 +61,14 @@ pub const INVENTORY: &[Expected] = &[
     Expected(InventoryStore, Optional, Id, A_STORE),
 ];
 
+/// One row of a page of sales.
 pub const TILL_ROW: &[Expected] = &[
     Expected(SoldQuantity, Required, Number, A_QUANTITY),
     Expected(SoldAt, Required, Instant, "sold time at date ts"),
     Expected(TransactionId, Optional, Id, "transactionid txnid txid receipt"),
 ];
 
+/// The reply of `/v1/skus/{sku}`.
 pub const PRODUCT: &[Expected] = &[
     Expected(
         SkuSupplier,
@@ -76,6 +84,7 @@ pub const PRODUCT: &[Expected] = &[
     Expected(SkuSku, Optional, Id, A_SKU),
 ];
 
+/// The reply of `/v1/suppliers/{id}`.
 pub const SUPPLIER: &[Expected] = &[
     Expected(
         LeadTime,
@@ -87,6 +96,7 @@ pub const SUPPLIER: &[Expected] = &[
     Expected(SupplierName, Required, Name, A_NAME),
 ];
 
+/// The reply about an order that already exists.
 pub const ORDER: &[Expected] = &[
     Expected(OrderId, Required, Id, "orderid ordernumber orderno reference ref id number"),
     Expected(

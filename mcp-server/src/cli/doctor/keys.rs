@@ -6,7 +6,7 @@ use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    probe::{Probe, why},
+    probe::{Probe, describe_error},
     report::{Check, Report, Status},
 };
 use crate::{
@@ -31,7 +31,8 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
         let before = Timestamp::now();
         let reply = probe.get(Route::Store(store)).await;
         progress.inc(1);
-        // The header was written at some moment while we waited, so only a time outside that is skew.
+        // The header was written at some moment while we waited, so only a time outside that is
+        // skew.
         let skew =
             |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(Timestamp::now()));
         (store, reply.map(|reply| reply.server_time().map(skew)))
@@ -67,7 +68,7 @@ pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
             _ if failed.len() == stores.len() => "every store".into(),
             _ => format!("stores {}", failed.join(", ")),
         };
-        check.found(Status::Fault, format!("{code} at {which}. {}", why(&first)));
+        check.found(Status::Fault, format!("{code} at {which}. {}", describe_error(&first)));
     }
     report.add(check);
     report.add(clock(skews.into_iter().max_by_key(|skew| skew.abs())));

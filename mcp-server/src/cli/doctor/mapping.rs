@@ -4,8 +4,8 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use serde_json::Value;
 
 use super::{
-    expected::{Expected, Kind, NEXT_PAGE, Need},
-    report::{Arrived, Check, Status},
+    expected::{Expected, Importance, NEXT_PAGE, ValueKind},
+    report::{Check, ReceivedField, Status, Suggestion},
 };
 use crate::{
     domain::text::plain,
@@ -15,36 +15,47 @@ use crate::{
 /// Of one body's fields.
 const MAX_LISTED: usize = 40;
 
-type Leaf<'v> = (String, &'v Value);
+/// A JSON pointer, and the value there.
+type JsonField<'v> = (String, &'v Value);
 
+/// The comparison of one reply with the mapping.
 pub struct Inspection<'a> {
-    pub fields: &'a Fields,
+    fields: &'a Fields,
     pub check: &'a mut Check,
+    /// The fields that already have a finding, so that none is reported twice.
+    reported: Vec<Field>,
 }
 
-impl Inspection<'_> {
-    /// The rows of a page: where the mapping says, else where they seem to be, so that they are checked too.
+impl<'a> Inspection<'a> {
+    /// Adds whatever it finds to `check`.
+    pub fn new(fields: &'a Fields, check: &'a mut Check) -> Self {
+        Self { fields, check, reported: Vec::new() }
+    }
+
+    /// The rows of a page: where the mapping says, else where they seem to be, so that they are
+    /// checked too.
     pub fn page<'v>(
         &mut self,
         body: &'v Value,
         rows: Field,
         cursor: Field,
     ) -> Option<&'v Vec<Value>> {
-        let mut leaves = leaves(body);
-        leaves.retain(|(pointer, _)| !pointer.contains("/0/"));
+        let mut json_fields = json_fields(body);
+        json_fields.retain(|(pointer, _)| !pointer.contains("/0/"));
         let mut list = self.mapped(body, rows).and_then(Value::as_array);
         if list.is_none() {
             self.missing(rows, Status::Fault, "");
-            let lists =
-                leaves.iter().filter_map(|(pointer, value)| Some((pointer, value.as_array()?)));
+            let lists = json_fields
+                .iter()
+                .filter_map(|(pointer, value)| Some((pointer, value.as_array()?)));
             let longest = lists.max_by_key(|(_, list)| list.len());
             self.suggest(rows, longest.map(|(pointer, _)| pointer));
-            self.list(&leaves);
+            self.list(&json_fields);
             list = longest.map(|(_, list)| list);
         }
         let says_more =
             |value: &Value| !matches!(value, Value::Null | Value::Bool(false)) && *value != "";
-        let unread = leaves.iter().filter(|(_, value)| !value.is_array());
+        let unread = json_fields.iter().filter(|(_, value)| !value.is_array());
         let is_mapped = body.pointer(&self.fields.pointer(cursor).to_string()).is_some();
         if let Some((pointer, value)) = likeliest(unread, NEXT_PAGE, false).filter(|_| !is_mapped) {
             let (status, harm) = match says_more(value) {
@@ -63,7 +74,7 @@ impl Inspection<'_> {
 
     /// A body, or one row of a page.
     pub fn record(&mut self, body: &Value, expected: &[Expected]) {
-        let arrived = leaves(body);
+        let arrived = json_fields(body);
         let taken: Vec<_> =
             expected.iter().map(|field| self.fields.pointer(field.0).to_string()).collect();
         let mut free: Vec<_> =
@@ -71,20 +82,23 @@ impl Inspection<'_> {
         let mut differs = false;
         let mut spare = Vec::new();
         let mut absent = Vec::new();
-        for &Expected(field, need, kind, words) in expected {
+        for &Expected(field, importance, kind, words) in expected {
             let value = self.mapped(body, field);
             if let Some(value) = value.filter(|value| !value.is_object() && !value.is_array()) {
-                differs |= !self.readable(field, need, kind, value);
+                differs |= !self.readable(field, importance, kind, value);
                 continue;
             }
             let fitting = free.iter().copied().filter(|(_, value)| fits(kind, value));
-            let guess = likeliest(fitting, words, kind == Kind::Name).map(|(pointer, _)| pointer);
+            let guess =
+                likeliest(fitting, words, kind == ValueKind::Name).map(|(pointer, _)| pointer);
             free.retain(|(pointer, _)| Some(pointer) != guess);
-            match need {
-                Need::Required => self.missing(field, Status::Fault, ""),
-                Need::Important(loss) => self.missing(field, Status::Note, &format!(", so {loss}")),
-                Need::Optional if guess.is_some() => spare.push(field.name()),
-                Need::Optional => {
+            match importance {
+                Importance::Required => self.missing(field, Status::Fault, ""),
+                Importance::Important(loss) => {
+                    self.missing(field, Status::Note, &format!(", so {loss}"))
+                }
+                Importance::Optional if guess.is_some() => spare.push(field.name()),
+                Importance::Optional => {
                     absent.push(field.name());
                     continue;
                 }
@@ -109,7 +123,8 @@ impl Inspection<'_> {
         }
     }
 
-    /// The gateway's own reader has the last word: it sees every row, and knows each field's limits.
+    /// The gateway's own reader has the last word: it sees every row, and knows each field's
+    /// limits.
     pub fn verdict(&mut self, body: &Value, read: Result<(), Mismatch>) {
         let (field, finding) = match read {
             Ok(()) => return,
@@ -119,33 +134,33 @@ impl Inspection<'_> {
             Err(Mismatch::Missing(field)) => (field, "is missing from some of the reply".into()),
             Err(Mismatch::Malformed(field, wanted)) => (field, format!("is not {wanted}")),
         };
-        let subject = self.subject(field);
-        if self.check.status < Status::Fault
-            || !self.check.findings.iter().any(|told| told.starts_with(&subject))
-        {
-            self.check.found(Status::Fault, format!("{subject} {finding}."));
+        if self.check.status < Status::Fault || !self.reported.contains(&field) {
+            self.report(field, Status::Fault, &finding);
         }
         if self.check.arrived.is_empty() {
-            self.list(&leaves(body));
+            self.list(&json_fields(body));
         }
     }
 
-    fn readable(&mut self, field: Field, need: Need, kind: Kind, value: &Value) -> bool {
+    fn readable(
+        &mut self,
+        field: Field,
+        importance: Importance,
+        kind: ValueKind,
+        value: &Value,
+    ) -> bool {
         let (status, wanted) = match kind {
-            Kind::Id | Kind::Name => return true,
+            ValueKind::Id | ValueKind::Name => return true,
             _ if fits(kind, value) => return true,
-            Kind::Zone => {
+            ValueKind::Zone => {
                 (Status::Note, "a known IANA time zone, so STORELINK_TIMEZONE is used instead")
             }
-            Kind::Number => (Status::Note, "a number"),
-            Kind::Instant => (Status::Note, "a timestamp with an offset"),
-            Kind::Day => (Status::Note, "a date or a timestamp"),
+            ValueKind::Number => (Status::Note, "a number"),
+            ValueKind::Instant => (Status::Note, "a timestamp with an offset"),
+            ValueKind::Day => (Status::Note, "a date or a timestamp"),
         };
-        let status = if need == Need::Required { Status::Fault } else { status };
-        self.check.found(
-            status,
-            format!("{} is {}, which is not {wanted}.", self.subject(field), example(value)),
-        );
+        let status = if importance == Importance::Required { Status::Fault } else { status };
+        self.report(field, status, &format!("is {}, which is not {wanted}", example(value)));
         false
     }
 
@@ -153,41 +168,38 @@ impl Inspection<'_> {
         body.pointer(&self.fields.pointer(field).to_string()).filter(|value| !value.is_null())
     }
 
-    fn subject(&self, field: Field) -> String {
-        format!("{} (at \"{}\")", field.name(), self.fields.pointer(field))
+    fn report(&mut self, field: Field, status: Status, finding: &str) {
+        let pointer = self.fields.pointer(field);
+        self.check.found(status, format!("{} (at \"{pointer}\") {finding}.", field.name()));
+        self.reported.push(field);
     }
 
     fn missing(&mut self, field: Field, status: Status, consequence: &str) {
-        self.check.found(status, format!("{} is missing{consequence}.", self.subject(field)));
+        self.report(field, status, &format!("is missing{consequence}"));
     }
 
     fn suggest(&mut self, field: Field, pointer: Option<&String>) {
-        self.check.add.push(match pointer {
-            // A JSON string is a TOML string too.
-            Some(pointer) => format!("\"{}\" = {}", field.name(), Value::from(pointer.as_str())),
-            None => {
-                format!("# \"{}\" = \"/…\"  (nothing that arrived looks like it)", field.name())
-            }
-        });
+        self.check.add.push(Suggestion { field, pointer: pointer.cloned() });
     }
 
-    fn list(&mut self, leaves: &[Leaf<'_>]) {
-        let arrived = leaves.iter().take(MAX_LISTED).map(|(pointer, value)| Arrived {
+    fn list(&mut self, json_fields: &[JsonField<'_>]) {
+        let arrived = json_fields.iter().take(MAX_LISTED).map(|(pointer, value)| ReceivedField {
             pointer: if pointer.is_empty() { "\"\"".into() } else { plain(pointer, 200) },
             example: example(value),
         });
         self.check.arrived.extend(arrived);
-        if leaves.len() > MAX_LISTED {
+        if json_fields.len() > MAX_LISTED {
             self.check.found(
                 Status::Note,
-                format!("Only {MAX_LISTED} of {} fields are listed.", leaves.len()),
+                format!("Only {MAX_LISTED} of {} fields are listed.", json_fields.len()),
             );
         }
     }
 }
 
-/// Every value that is not an object, with its pointer. A list counts as one, unless it has a single object in it.
-fn leaves(body: &Value) -> Vec<Leaf<'_>> {
+/// Every value that is not an object, with its pointer. A list counts as one, unless it has a
+/// single object in it.
+fn json_fields(body: &Value) -> Vec<JsonField<'_>> {
     let mut found = Vec::new();
     let mut waiting = vec![(String::new(), body)];
     while let Some((pointer, value)) = waiting.pop() {
@@ -205,35 +217,36 @@ fn leaves(body: &Value) -> Vec<Leaf<'_>> {
     found
 }
 
-fn fits(kind: Kind, value: &Value) -> bool {
+fn fits(kind: ValueKind, value: &Value) -> bool {
     let text = value.as_str().unwrap_or_default().trim();
     match kind {
-        Kind::Id => value.is_number() || !text.is_empty(),
-        Kind::Name => !text.is_empty(),
-        Kind::Number => value.is_number() || text.parse::<f64>().is_ok(),
-        Kind::Instant => text.parse::<Timestamp>().is_ok(),
-        Kind::Day => text.parse::<Timestamp>().is_ok() || text.parse::<Date>().is_ok(),
-        Kind::Zone => TimeZone::get(text).is_ok(),
+        ValueKind::Id => value.is_number() || !text.is_empty(),
+        ValueKind::Name => !text.is_empty(),
+        ValueKind::Number => value.is_number() || text.parse::<f64>().is_ok(),
+        ValueKind::Instant => text.parse::<Timestamp>().is_ok(),
+        ValueKind::Day => text.parse::<Timestamp>().is_ok() || text.parse::<Date>().is_ok(),
+        ValueKind::Zone => TimeZone::get(text).is_ok(),
     }
 }
 
-/// The leaf whose pointer has the earliest of `words`. For a name, depth counts first: a deeper one is another thing's.
+/// The field whose pointer has the earliest of `words`. For a name, depth counts first: a deeper
+/// one is another thing's.
 fn likeliest<'l, 'v>(
-    leaves: impl Iterator<Item = &'l Leaf<'v>>,
+    json_fields: impl Iterator<Item = &'l JsonField<'v>>,
     words: &str,
     shallowest: bool,
-) -> Option<&'l Leaf<'v>> {
-    let ranked = leaves.filter_map(|leaf| {
-        let pointer = leaf.0.to_lowercase();
+) -> Option<&'l JsonField<'v>> {
+    let ranked = json_fields.filter_map(|found| {
+        let pointer = found.0.to_lowercase();
         let parts: Vec<_> = pointer.split(|c: char| !c.is_alphanumeric()).collect();
         let joined = parts.concat();
         let depth = pointer.matches('/').count();
         let rank = words
             .split(' ')
             .position(|word| parts.contains(&word) || word.len() > 3 && joined.contains(word))?;
-        Some((if shallowest { (depth, rank) } else { (rank, depth) }, leaf))
+        Some((if shallowest { (depth, rank) } else { (rank, depth) }, found))
     });
-    ranked.min_by_key(|(rank, _)| *rank).map(|(_, leaf)| leaf)
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, found)| found)
 }
 
 fn example(value: &Value) -> String {

@@ -1,4 +1,5 @@
-//! `doctor`: checks the settings, the database, every key and StoreLink's real replies. It never orders.
+//! `doctor`: checks the settings, the database, every key and StoreLink's real replies. It never
+//! orders.
 
 mod expected;
 mod keys;
@@ -38,13 +39,15 @@ const RECENT_ORDERS: usize = 500;
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A product that sells every day [default: the first watched one in the assortment, else its first]
+    /// A product that sells every day [default: the first watched one in the assortment, else its
+    /// first]
     #[arg(long)]
     sku: Option<Sku>,
     /// The store whose replies to read [default: the first that sells the product]
     #[arg(long, value_name = "ID")]
     store: Option<StoreId>,
-    /// An order that StoreLink has at that store, however it was raised [default: the ledger's latest]
+    /// An order that StoreLink has at that store, however it was raised [default: the ledger's
+    /// latest]
     #[arg(long, value_name = "ORDER_ID", requires = "store")]
     order: Option<OrderId>,
     /// Print the findings as one JSON object, and the progress on standard error
@@ -160,12 +163,14 @@ async fn latest_order(ledger: &Ledger) -> Result<Option<(StoreId, OrderId)>> {
 fn assortment(report: &mut Report, config: &Config) -> Option<Sku> {
     let loaded = app::assortment(config);
     let (status, finding) = match &loaded {
-        Ok(Some(list)) => {
-            (Status::Ok, format!("{}, {} watched.", counted(list.len(), "product"), list.watched().count()))
-        }
+        Ok(Some(list)) => (
+            Status::Ok,
+            format!("{}, {} watched.", counted(list.len(), "product"), list.watched().count()),
+        ),
         Ok(None) => (
             Status::Note,
-            "STORELINK_ASSORTMENT_FILE is not set, so there is no product search and no scan by category."
+            "STORELINK_ASSORTMENT_FILE is not set, so there is no product search and no scan by \
+             category."
                 .into(),
         ),
         Err(error) => (Status::Fault, format!("{error:#}")),

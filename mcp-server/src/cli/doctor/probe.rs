@@ -22,36 +22,41 @@ use crate::{
     storelink::{Body, Lane, Mismatch, Reply, RequestOptions, Route, StoreLink},
 };
 
+/// The gateway's own StoreLink client, with the keys at hand for masking them.
 pub struct Probe {
     pub storelink: StoreLink,
     keys: KeyRing,
-    patience: Duration,
+    call_timeout: Duration,
 }
 
 impl Probe {
+    /// Fails if the URL or the keys are not set up. It makes no request.
     pub fn new(config: &Config) -> anyhow::Result<Self> {
         let storelink = app::storelink(config)?;
         let keys = KeyRing::open(KeyFile(
             config.keys_file.clone().context("STORELINK_KEYS_FILE is not set")?,
         ))?;
-        Ok(Self { storelink, keys, patience: config.settings.call_timeout })
+        Ok(Self { storelink, keys, call_timeout: config.settings.call_timeout })
     }
 
+    /// Each request gets a trace and a whole call's time of its own.
     pub fn options(&self) -> RequestOptions {
         let trace = TraceContext::continuing(None);
         RequestOptions {
-            deadline: Instant::now() + self.patience,
+            deadline: Instant::now() + self.call_timeout,
             lane: Lane::Single,
             trace,
             optional: false,
         }
     }
 
+    /// The first page of a route, unparsed. It may hold a key until it has been inspected.
     pub async fn get(&self, route: Route<'_>) -> Result<Reply> {
         self.storelink.get(&self.options(), route, None).await
     }
 
-    /// `survey` finds what differs from the mapping; `read` is the gateway's own reader of this body.
+    /// `survey` finds what differs from the mapping; `read` is the gateway's own reader of this
+    /// body.
     pub fn inspect<T>(
         &self,
         (name, asked): (&'static str, &str),
@@ -63,7 +68,7 @@ impl Probe {
         let text = match reply {
             Ok(reply) => reply.body,
             Err(error) => {
-                check.found(Status::Fault, why(&error));
+                check.found(Status::Fault, describe_error(&error));
                 return (check, None);
             }
         };
@@ -74,7 +79,7 @@ impl Probe {
         };
         let body = self.without_keys(body);
         let fields = &self.storelink.settings().fields;
-        let mut inspection = Inspection { fields, check: &mut check };
+        let mut inspection = Inspection::new(fields, &mut check);
         survey(&mut inspection, &body);
         let value = Body::parse(&text, fields).and_then(read);
         inspection.verdict(&body, value.as_ref().map(drop).map_err(Clone::clone));
@@ -101,7 +106,7 @@ impl Probe {
 }
 
 /// What happened, and the root cause if that says more.
-pub fn why(error: &Error) -> String {
+pub fn describe_error(error: &Error) -> String {
     let happened = error.to_string();
     let cause = error.for_engineer().root.message;
     if cause == happened { happened } else { format!("{happened} Cause: {cause}") }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{
     expected,
-    probe::{Probe, why},
+    probe::{Probe, describe_error},
     report::{Check, Report, Status},
     statuses,
 };
@@ -21,6 +21,7 @@ use crate::{
 /// How many stores are asked before giving up on finding the product on sale.
 const STORES_TO_TRY: usize = 5;
 
+/// Adds a check for each route. One that lacks a product or an order is marked unchecked.
 pub async fn check(
     report: &mut Report,
     probe: &Probe,
@@ -45,8 +46,9 @@ pub async fn check(
     report.add(order_status(probe, order).await);
     let name = |field| probe.storelink.settings().fields.pointer(field).last_key();
     let finding = format!(
-        "Only a real order would show it. The gateway sends {{\"{}\": SKU, \"{}\": UNITS}}; ask Korral IT, and set \
-         order_request.sku and order_request.quantity if StoreLink's names differ.",
+        "Only a real order would show it. The gateway sends {{\"{}\": SKU, \"{}\": UNITS}}; ask \
+         Korral IT, and set order_request.sku and order_request.quantity if StoreLink's names \
+         differ.",
         name(Field::RequestSku),
         name(Field::RequestQuantity)
     );
@@ -71,7 +73,9 @@ async fn store_list(probe: &Probe) -> Check {
     );
     if first_page.is_some() {
         match probe.storelink.stores(&probe.options()).await {
-            Err(error) => check.found(Status::Fault, format!("On a later page: {}", why(&error))),
+            Err(error) => {
+                check.found(Status::Fault, format!("On a later page: {}", describe_error(&error)))
+            }
             Ok(listed) => {
                 let keyed = probe.storelink.keyed_stores().await;
                 let keyless = listed.iter().filter(|store| !keyed.contains(&store.id)).count();
@@ -91,7 +95,10 @@ async fn store_list(probe: &Probe) -> Check {
                     let which = zoneless.join(", ");
                     check.found(
                         Status::Note,
-                        format!("STORELINK_TIMEZONE is used for stores with no known time zone: {which}."),
+                        format!(
+                            "STORELINK_TIMEZONE is used for stores with no known time zone: \
+                            {which}."
+                        ),
                     );
                 }
             }
@@ -160,7 +167,8 @@ async fn sales(probe: &Probe, store: &StoreId, sku: &Sku) -> Check {
             Some([row, ..]) => inspection.record(row, expected::TILL_ROW),
             Some([]) => inspection.check.found(
                 Status::Unchecked,
-                "The list of sales is empty, which checks nothing. Give a --sku that sells every day.",
+                "The list of sales is empty, which checks nothing. Give a --sku that sells every \
+                 day.",
             ),
             None => {}
         },
@@ -170,7 +178,7 @@ async fn sales(probe: &Probe, store: &StoreId, sku: &Sku) -> Check {
         let finding = format!(
             "StoreLink gave one day of sales, but not the {HISTORY_DAYS} that the forecast needs."
         );
-        check.found(Status::Note, format!("{finding} {}", why(&refusal)));
+        check.found(Status::Note, format!("{finding} {}", describe_error(&refusal)));
     }
     check
 }
@@ -201,7 +209,8 @@ async fn product(report: &mut Report, probe: &Probe, via: &StoreId, sku: &Sku) {
 
 async fn order_status(probe: &Probe, order: Option<(StoreId, OrderId)>) -> Check {
     let Some((store, id)) = order else {
-        let finding = "The ledger has no order to ask about. Name any that StoreLink has, with --store and --order.";
+        let finding = "The ledger has no order to ask about. Name any that StoreLink has, with \
+            --store and --order.";
         return Check::new("order", Status::Unchecked, finding);
     };
     let settings = probe.storelink.settings();

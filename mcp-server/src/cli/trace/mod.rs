@@ -29,7 +29,8 @@ pub struct Args {
     /// The trace id from an error or an audit step, or enough of its start to be unique
     #[arg(value_parser = trace_id)]
     id: String,
-    /// JSON lines or a Cloud Logging export; - is standard input [default: what is piped in, else STORELINK_TRACE_FILE]
+    /// JSON lines or a Cloud Logging export; - is standard input [default: what is piped in, else
+    /// STORELINK_TRACE_FILE]
     #[arg(value_name = "FILE")]
     path: Option<PathBuf>,
     /// The same as FILE
@@ -37,6 +38,7 @@ pub struct Args {
     file: Option<PathBuf>,
 }
 
+/// Reads the file that is named, else what is piped in, else the configured trace file.
 pub async fn run(Args { id, path, file }: Args, flags: Flags) -> anyhow::Result<()> {
     let nothing_piped =
         || io::stdin().is_terminal() || io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty);
@@ -58,6 +60,7 @@ pub async fn run(Args { id, path, file }: Args, flags: Flags) -> anyhow::Result<
     Ok(screen.flush()?)
 }
 
+/// Fails unless exactly one trace in the file has an id that starts with `id`.
 pub fn print_from_file(screen: &mut Screen, id: &str, path: &Path) -> anyhow::Result<()> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     print(screen, id, file, &path.display().to_string())
@@ -80,7 +83,8 @@ fn print(screen: &mut Screen, id: &str, input: impl Read, source: &str) -> anyho
     }
 }
 
-/// As it is pasted: in capitals, with the bracket after it, or as Cloud Logging's `projects/…/traces/ID`.
+/// As it is pasted: in capitals, with the bracket after it, or as Cloud Logging's
+/// `projects/…/traces/ID`.
 fn trace_id(text: &str) -> Result<String, &'static str> {
     let id = text.rsplit('/').next().unwrap_or(text).trim_matches(|c: char| !c.is_alphanumeric());
     let valid = (1..=32).contains(&id.len()) && id.chars().all(|c| c.is_ascii_hexdigit());

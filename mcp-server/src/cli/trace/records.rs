@@ -13,24 +13,50 @@ use serde::{
 };
 use serde_json::{Value, value::RawValue};
 use storelink_observability::TECHNICAL_LOGGER;
+use strum::EnumString;
 
 use crate::{cli::screen::remark, domain::text::plain};
 
-/// Far more than any record of ours. The rest of a longer line is skipped like any other stranger's.
+/// Far more than any record of ours. The rest of a longer line is skipped like any other
+/// stranger's.
 const MAX_LINE_BYTES: u64 = 16 << 20;
 /// How many ids are named when a prefix fits several.
 const MAX_IDS: usize = 5;
 
+/// The events that a timeline tells in its own words.
+#[derive(Clone, Copy, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum EventKind {
+    CallStarted,
+    CallFinished,
+    CallFailed,
+    PartFailed,
+    Attempt,
+    /// Shown by its message, so that a newer version's records still read.
+    Other,
+}
+
+/// Cloud Logging's levels, as far as a timeline colours them.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Severity {
+    Error,
+    Warning,
+    Other,
+}
+
+/// One technical record, from our own file or from a Cloud Logging export.
 pub struct Record {
     pub at: Timestamp,
     /// Tells apart the calls that continue one trace.
     pub span: String,
-    pub severity: String,
+    pub severity: Severity,
     pub fields: Value,
 }
 
+/// What a log has yielded for a prefix, with enough to explain why it was nothing.
 #[derive(Default)]
-pub struct Found {
+pub struct Search {
     prefix: String,
     pub ids: Vec<String>,
     /// Complete only if there is one id.
@@ -39,11 +65,13 @@ pub struct Found {
     pub ours: usize,
 }
 
-pub fn find(prefix: &str, input: impl Read) -> io::Result<Found> {
+/// Reads JSON lines, or a JSON list of entries. Other programs' lines are skipped.
+pub fn find(prefix: &str, input: impl Read) -> io::Result<Search> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let mut input = BufReader::new(decoded);
     let mut line = Vec::new();
-    let mut found = Found { prefix: prefix.into(), ..Found::default() };
+    let mut found = Search { prefix: prefix.into(), ..Search::default() };
+    // A line that opens a list or an object starts a document of many lines, which is read whole.
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let mut onwards = serde_json::Deserializer::from_reader(line.as_slice().chain(&mut input));
         let document = match line.trim_ascii() {
@@ -72,7 +100,7 @@ pub fn find(prefix: &str, input: impl Read) -> io::Result<Found> {
     Ok(found)
 }
 
-impl Found {
+impl Search {
     fn consider(&mut self, json: &str) {
         if !json.contains(TECHNICAL_LOGGER) {
             return;
@@ -90,7 +118,7 @@ impl Found {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Found {
+impl<'de> Visitor<'de> for &mut Search {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -106,7 +134,8 @@ impl<'de> Visitor<'de> for &mut Found {
 }
 
 impl Record {
-    /// Cloud Logging moves the time, severity and span out of our record and into the entry around it.
+    /// Cloud Logging moves the time, severity and span out of our record and into the entry around
+    /// it.
     fn parse(json: &str) -> Option<Self> {
         let mut entry: Value = serde_json::from_str(json).ok()?;
         let fields = entry.get_mut("jsonPayload").map(Value::take).unwrap_or_else(|| entry.take());
@@ -114,9 +143,15 @@ impl Record {
             |ours: &str, theirs: &str| fields.get(ours).or_else(|| entry.get(theirs))?.as_str();
         let at = either("time", "timestamp")?.parse().ok()?;
         let span = either("logging.googleapis.com/spanId", "spanId").unwrap_or_default().into();
-        let severity = either("severity", "severity").unwrap_or_default().into();
+        let severity = either("severity", "severity").and_then(|name| name.parse().ok());
+        let severity = severity.unwrap_or(Severity::Other);
         Some(Self { at, span, severity, fields })
             .filter(|record| record.text("logger") == TECHNICAL_LOGGER)
+    }
+
+    /// [`EventKind::Other`] if the record names no event, or one that this version does not know.
+    pub fn event(&self) -> EventKind {
+        self.text("event").parse().unwrap_or(EventKind::Other)
     }
 
     /// Empty if it is absent.

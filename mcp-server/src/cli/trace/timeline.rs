@@ -4,7 +4,7 @@ use std::{collections::HashMap, io};
 
 use serde_json::Value;
 
-use super::records::Record;
+use super::records::{EventKind, Record, Severity};
 use crate::{
     cli::screen::{Screen, Tone},
     domain::text::{counted, plain},
@@ -13,13 +13,15 @@ use crate::{
 /// A plan's arguments run to many screens.
 const MAX_ARGUMENT_CHARS: usize = 600;
 
+/// `records` are one trace's, in any order.
 pub fn print(screen: &mut Screen, mut records: Vec<Record>) -> io::Result<()> {
-    let place = |record: &Record| match record.text("event") {
-        "call_started" => 0,
-        "call_finished" | "call_failed" => 2,
+    let place = |record: &Record| match record.event() {
+        EventKind::CallStarted => 0,
+        EventKind::CallFinished | EventKind::CallFailed => 2,
         _ => 1,
     };
     records.sort_by_key(|record| (record.at, place(record)));
+    // Stable, so each call stays in order of time, and the calls in order of their starts.
     let mut calls = HashMap::new();
     records.sort_by_cached_key(|record| {
         let next = calls.len();
@@ -42,50 +44,56 @@ fn print_call(screen: &mut Screen, call: &[Record]) -> io::Result<()> {
     screen
         .indented(&format!("Called by {caller} at {:.3}{request}, gateway {version}", first.at))?;
     for record in call {
-        let tone = match record.severity.as_str() {
-            "ERROR" => Tone::Bad,
-            "WARNING" => Tone::Notable,
-            _ => Tone::Quiet,
+        let tone = match record.severity {
+            Severity::Error => Tone::Bad,
+            Severity::Warning => Tone::Notable,
+            Severity::Other => Tone::Quiet,
         };
         let offset = format!("+{:.1} ms", record.at.duration_since(first.at).as_millis_f64());
-        screen.item(tone, &format!("{offset:>11}"), &tell(record, call))?;
+        screen.item(tone, &format!("{offset:>11}"), &describe(record, call))?;
         if let Some(error) = record.fields.get("error").filter(|error| error.is_object()) {
             print_error(screen, error)?;
         }
     }
-    if !call.iter().any(|record| matches!(record.text("event"), "call_finished" | "call_failed")) {
+    if !call
+        .iter()
+        .any(|record| matches!(record.event(), EventKind::CallFinished | EventKind::CallFailed))
+    {
         screen.indented(
-            "The call's end is not among these records: it is still running, its process died, or the log \
-             level or the export left it out.",
+            "The call's end is not among these records: it is still running, its process died, or \
+             the log level or the export left it out.",
         )?;
     }
     Ok(())
 }
 
-fn tell(record: &Record, call: &[Record]) -> String {
+fn describe(record: &Record, call: &[Record]) -> String {
     let show = |pointer| shown(&record.fields, pointer);
     let took = |name| {
         record.fields.get(name).and_then(Value::as_f64).map_or("?".into(), |ms| format!("{ms:.1}"))
     };
     let requests = || {
-        counted(call.iter().filter(|record| record.text("event") == "attempt").count(), "request")
+        counted(
+            call.iter().filter(|record| record.event() == EventKind::Attempt).count(),
+            "request",
+        )
     };
-    match record.text("event") {
-        "call_started" => {
+    match record.event() {
+        EventKind::CallStarted => {
             format!("Started with {}", plain(&show("/arguments"), MAX_ARGUMENT_CHARS))
         }
-        "call_finished" => {
+        EventKind::CallFinished => {
             format!("Finished after {} ms and {} to StoreLink", took("duration_ms"), requests())
         }
-        "call_failed" => format!(
+        EventKind::CallFailed => format!(
             "Failed with {} on {}, after {} ms and {} to StoreLink",
             show("/code"),
             show("/leg"),
             took("duration_ms"),
             requests()
         ),
-        "part_failed" => format!("Went on after {} on {}", show("/code"), show("/leg")),
-        "attempt" => {
+        EventKind::PartFailed => format!("Went on after {} on {}", show("/code"), show("/leg")),
+        EventKind::Attempt => {
             let after = |mark, name| match record.text(name) {
                 "" => String::new(),
                 text => format!("{mark}{text}"),
@@ -103,7 +111,7 @@ fn tell(record: &Record, call: &[Record]) -> String {
                 after(": ", "problem"),
             )
         }
-        _ => show("/message"),
+        EventKind::Other => show("/message"),
     }
 }
 

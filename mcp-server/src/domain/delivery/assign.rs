@@ -10,12 +10,12 @@ use crate::domain::{
 
 /// Lines added up.
 #[derive(Default)]
-pub(super) struct Goods {
+pub(super) struct LineTotals {
     pub quantity: Units,
     pub by_price: BTreeMap<Units, Units>,
 }
 
-impl Goods {
+impl LineTotals {
     fn add(&mut self, quantity: Units, by_price: impl IntoIterator<Item = (Units, Units)>) {
         self.quantity += quantity;
         for (price, units) in by_price {
@@ -25,15 +25,16 @@ impl Goods {
 }
 
 /// An order, and what the document has for it.
-pub(super) struct Slot<'a> {
+pub(super) struct AssignedOrder<'a> {
     pub order: &'a ExpectedOrder,
-    pub goods: Option<Goods>,
+    pub totals: Option<LineTotals>,
     named_in_doubt: bool,
 }
 
-impl Slot<'_> {
+impl AssignedOrder<'_> {
+    /// The units that the document's lines give this order.
     pub fn delivered(&self) -> Units {
-        self.goods.as_ref().map_or(Units::ZERO, |goods| goods.quantity)
+        self.totals.as_ref().map_or(Units::ZERO, |totals| totals.quantity)
     }
 
     fn awaited(&self) -> Units {
@@ -48,12 +49,13 @@ enum Verdict {
     Unclear(AmbiguousCause),
 }
 
+/// Where every line of a document went: to an order, to none, or into doubt.
 #[derive(Default)]
 pub(super) struct Assignment<'a> {
     /// Oldest first.
-    pub orders: Vec<Slot<'a>>,
+    pub orders: Vec<AssignedOrder<'a>>,
     /// All that went to no order: the not ordered and the ambiguous.
-    pub unassigned: BTreeMap<&'a Sku, Goods>,
+    pub unassigned: BTreeMap<&'a Sku, LineTotals>,
     pub not_ordered: BTreeMap<&'a Sku, Units>,
     pub ambiguous: Vec<Ambiguous>,
     by_name: HashMap<&'a str, Vec<usize>>,
@@ -62,38 +64,40 @@ pub(super) struct Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
+    /// Applies the rules in the [parent module](super). The order of `lines` makes no difference.
     pub fn of(lines: &'a [DeliveryLine], orders: &'a [ExpectedOrder]) -> Self {
         let mut assignment = Self::indexing(orders);
         // Lines that name an order sort first, so the others see what those have left.
-        let mut groups: BTreeMap<_, Goods> = BTreeMap::new();
+        let mut groups: BTreeMap<_, LineTotals> = BTreeMap::new();
         for line in lines {
             let name = line.order_id.as_ref().map(|name| assignment.usual_name(&line.sku, name));
             let priced = line.unit_price.map(|price| (price, line.quantity));
             groups.entry((name.is_none(), &line.sku, name)).or_default().add(line.quantity, priced);
         }
-        for ((_, sku, name), goods) in groups {
+        for ((_, sku, name), totals) in groups {
             let verdict = match name {
-                _ if goods.quantity < Units::ZERO => {
+                _ if totals.quantity < Units::ZERO => {
                     Verdict::Unclear(AmbiguousCause::NegativeQuantity)
                 }
                 Some(name) => assignment.judge_named(sku, name),
-                None => assignment.judge_unnamed(sku, goods.quantity),
+                None => assignment.judge_unnamed(sku, totals.quantity),
             };
-            assignment.apply(verdict, sku, name, goods);
+            assignment.apply(verdict, sku, name, totals);
         }
         assignment
     }
 
     /// Whether ambiguous lines may belong to this order.
-    pub fn is_in_doubt(&self, slot: &Slot) -> bool {
+    pub fn is_in_doubt(&self, slot: &AssignedOrder) -> bool {
         slot.named_in_doubt || self.skus_in_doubt.contains(&slot.order.sku)
     }
 
     fn indexing(orders: &'a [ExpectedOrder]) -> Self {
-        let slots = orders.iter().map(|order| Slot { order, goods: None, named_in_doubt: false });
+        let slots =
+            orders.iter().map(|order| AssignedOrder { order, totals: None, named_in_doubt: false });
         let mut this = Self { orders: slots.collect(), ..Self::default() };
         this.orders.sort_by_key(|slot| (slot.order.placed_at, &slot.order.reference));
-        for (at, &Slot { order, .. }) in this.orders.iter().enumerate() {
+        for (at, &AssignedOrder { order, .. }) in this.orders.iter().enumerate() {
             this.by_name.entry(order.reference.as_str()).or_default().push(at);
             if order.order_id.as_str() != order.reference.as_str() {
                 this.by_name.entry(order.order_id.as_str()).or_default().push(at);
@@ -108,11 +112,12 @@ impl<'a> Assignment<'a> {
     fn slots<'s>(
         &'s self,
         at: Option<&'s Vec<usize>>,
-    ) -> impl Iterator<Item = (usize, &'s Slot<'a>)> {
+    ) -> impl Iterator<Item = (usize, &'s AssignedOrder<'a>)> {
         at.into_iter().flatten().filter_map(|&at| Some((at, self.orders.get(at)?)))
     }
 
-    /// StoreLink's id in place of our reference, where both mean one order, so that their lines add up.
+    /// StoreLink's id in place of our reference, where both mean one order, so that their lines add
+    /// up.
     fn usual_name(&self, sku: &Sku, name: &'a OrderId) -> &'a OrderId {
         let Verdict::Order(at) = self.judge_named(sku, name) else { return name };
         let id = self.orders.get(at).map(|slot| &slot.order.order_id);
@@ -152,28 +157,34 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    fn apply(&mut self, verdict: Verdict, sku: &'a Sku, name: Option<&OrderId>, goods: Goods) {
+    fn apply(
+        &mut self,
+        verdict: Verdict,
+        sku: &'a Sku,
+        name: Option<&OrderId>,
+        totals: LineTotals,
+    ) {
         match verdict {
             Verdict::Order(at) => {
                 if let Some(slot) = self.orders.get_mut(at) {
-                    slot.goods.get_or_insert_default().add(goods.quantity, goods.by_price);
+                    slot.totals.get_or_insert_default().add(totals.quantity, totals.by_price);
                 }
                 return;
             }
-            Verdict::NotOrdered => *self.not_ordered.entry(sku).or_default() += goods.quantity,
+            Verdict::NotOrdered => *self.not_ordered.entry(sku).or_default() += totals.quantity,
             Verdict::Unclear(cause) => {
                 let open = self.slots(self.open_by_sku.get(sku)).map(|(_, slot)| slot.order);
-                let ambiguous = findings::ambiguous(cause, sku, name, goods.quantity, open);
+                let ambiguous = findings::ambiguous(cause, sku, name, totals.quantity, open);
                 self.ambiguous.push(ambiguous);
-                if goods.quantity > Units::ZERO {
-                    self.cast_doubt(sku, name);
+                if totals.quantity > Units::ZERO {
+                    self.mark_in_doubt(sku, name);
                 }
             }
         }
-        self.unassigned.entry(sku).or_default().add(goods.quantity, goods.by_price);
+        self.unassigned.entry(sku).or_default().add(totals.quantity, totals.by_price);
     }
 
-    fn cast_doubt(&mut self, sku: &'a Sku, name: Option<&OrderId>) {
+    fn mark_in_doubt(&mut self, sku: &'a Sku, name: Option<&OrderId>) {
         self.skus_in_doubt.insert(sku);
         for &at in name.and_then(|name| self.by_name.get(name.as_str())).into_iter().flatten() {
             if let Some(slot) = self.orders.get_mut(at) {

@@ -1,4 +1,5 @@
-//! A discrepancy on a recorded delivery, which stays open with the supplier until a buyer closes it.
+//! A discrepancy on a recorded delivery, which stays open with the supplier until a buyer closes
+//! it.
 
 use jiff::Timestamp;
 
@@ -9,8 +10,10 @@ use crate::domain::{
     units::Units,
 };
 
+/// The number by which a buyer closes a claim.
 pub type ClaimId = i64;
 
+/// It keeps the names and figures of the day it was raised.
 #[derive(Debug, Clone)]
 pub struct Claim {
     /// Given by the ledger.
@@ -27,6 +30,7 @@ pub struct Claim {
     pub closed: Option<Closing>,
 }
 
+/// Who closed a claim, when, and what they said.
 #[derive(Debug, Clone)]
 pub struct Closing {
     pub by: String,
@@ -35,6 +39,7 @@ pub struct Closing {
 }
 
 impl Claim {
+    /// What the supplier got wrong.
     pub fn kind(&self) -> DiscrepancyKind {
         self.discrepancy.kind
     }
@@ -68,7 +73,8 @@ impl Claim {
             }
             DiscrepancyKind::Over => {
                 format!(
-                    "brought {delivered} × {product} where {expected} were due: {difference} too many"
+                    "brought {delivered} × {product} where {expected} were due: {difference} too \
+                     many"
                 )
             }
             DiscrepancyKind::NotOrdered => {

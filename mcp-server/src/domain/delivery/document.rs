@@ -16,13 +16,16 @@ use crate::domain::{
     units::Units,
 };
 
-const READ_AS_INVOICE: &str = "These quantities fit a delivery that is already recorded, so this was read as its \
-    invoice. If more goods have arrived, check again with document_type delivery_note.";
-const SURPLUS: &str = "Units that are over or not ordered count towards no order, so suggested quantities do not \
-    allow for them until the store books them in StoreLink.";
+const READ_AS_INVOICE: &str = "These quantities fit a delivery that is already recorded, so this \
+    was read as its invoice. If more goods have arrived, check again with document_type \
+    delivery_note.";
+const SURPLUS: &str = "Units that are over or not ordered count towards no order, so suggested \
+    quantities do not allow for them until the store books them in StoreLink.";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+/// Read in any letter case, with a space or a hyphen for the underscore.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::EnumString)]
 #[serde(try_from = "String")]
+#[strum(serialize_all = "snake_case")]
 pub enum DocumentType {
     DeliveryNote,
     Confirmation,
@@ -33,15 +36,12 @@ impl TryFrom<String> for DocumentType {
     type Error = &'static str;
 
     fn try_from(name: String) -> Result<Self, Self::Error> {
-        match name.to_lowercase().replace([' ', '-'], "_").as_str() {
-            "delivery_note" => Ok(Self::DeliveryNote),
-            "confirmation" => Ok(Self::Confirmation),
-            "invoice" => Ok(Self::Invoice),
-            _ => Err("must be delivery_note, confirmation or invoice"),
-        }
+        let name = name.to_lowercase().replace([' ', '-'], "_");
+        name.parse().map_err(|_| "must be delivery_note, confirmation or invoice")
     }
 }
 
+/// What an agent read from a supplier's paper for one store.
 #[derive(Debug, Clone)]
 pub struct Document {
     pub store_id: StoreId,
@@ -52,12 +52,13 @@ pub struct Document {
 
 /// What is known of the products on a document.
 #[derive(Debug, Clone, Default)]
-pub struct Knowledge {
+pub struct ProductFacts {
     pub unit_costs: HashMap<Sku, Units>,
     pub suppliers: HashMap<Sku, SupplierId>,
     pub price_tolerance_percent: f64,
 }
 
+/// What a document was found to say. The ledger stores it as JSON, so its shape must stay.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Comparison {
     pub matching: Matching,
@@ -85,6 +86,7 @@ impl Delivery {
 }
 
 impl Document {
+    /// Each product once, however many lines it has.
     pub fn skus(&self) -> BTreeSet<&Sku> {
         self.lines.iter().map(|line| &line.sku).collect()
     }
@@ -101,7 +103,7 @@ impl Document {
     }
 
     /// `orders` are the store's that were, or may have been, placed.
-    pub fn compare(&self, orders: &[Order], known: &Knowledge, now: Timestamp) -> Comparison {
+    pub fn compare(&self, orders: &[Order], known: &ProductFacts, now: Timestamp) -> Comparison {
         let awaited = expected(orders, now);
         let lines = self.lines_as_spelled_in(&awaited);
         let against = |orders: &[ExpectedOrder]| {
@@ -152,7 +154,7 @@ impl Document {
         self.lines.iter().map(line).collect()
     }
 
-    fn unpriced(&self, known: &Knowledge) -> Option<String> {
+    fn unpriced(&self, known: &ProductFacts) -> Option<String> {
         let priced =
             self.lines.iter().filter(|line| line.unit_price.is_some()).map(|line| &line.sku);
         let skus: BTreeSet<_> = priced.filter(|sku| !known.unit_costs.contains_key(*sku)).collect();
@@ -161,7 +163,8 @@ impl Document {
         let more = if skus.len() > 10 { ", …" } else { "" };
         (!skus.is_empty()).then(|| {
             format!(
-                "Prices were not checked for {count} ({some}{more}): no product list gives their unit_cost."
+                "Prices were not checked for {count} ({some}{more}): no product list gives their \
+                 unit_cost."
             )
         })
     }
@@ -172,11 +175,9 @@ impl Comparison {
     pub fn summary(&self) -> String {
         let Matching { matches, discrepancies, ambiguous } = &self.matching;
         let mut counts = BTreeMap::<_, usize>::new();
-        let kinds = discrepancies.iter().map(|found| found.kind.as_str());
+        let kinds = discrepancies.iter().map(|found| found.kind.in_words());
         for kind in kinds.chain(ambiguous.iter().map(|_| "unclear")) {
-            *counts
-                .entry(kind.replace("price", "at another price").replace('_', " "))
-                .or_default() += 1;
+            *counts.entry(kind).or_default() += 1;
         }
         let problems =
             Vec::from_iter(counts.iter().map(|(kind, count)| format!("{count} {kind}"))).join(", ");
@@ -189,12 +190,12 @@ fn doubt(order: &Order) -> Option<String> {
     let reference = &order.reference;
     match order.state {
         State::Sending | State::Unconfirmed => Some(format!(
-            "Order {reference} is unconfirmed, but this document suggests that it was placed. A buyer should find \
-             it in StoreLink and resolve it."
+            "Order {reference} is unconfirmed, but this document suggests that it was placed. A \
+             buyer should find it in StoreLink and resolve it."
         )),
         State::Cancelled => Some(format!(
-            "StoreLink says that order {reference} was cancelled, so its units are not counted as arrived. Ask the \
-             buyer whether to keep them."
+            "StoreLink says that order {reference} was cancelled, so its units are not counted as \
+             arrived. Ask the buyer whether to keep them."
         )),
         _ => None,
     }

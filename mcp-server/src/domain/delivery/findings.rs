@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::{
     Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, ExpectedOrder, Match,
-    assign::Goods,
+    assign::LineTotals,
 };
 use crate::domain::{
     ids::{OrderId, Sku},
@@ -13,6 +13,7 @@ use crate::domain::{
 
 const MAX_CANDIDATES: usize = 10;
 
+/// What counts towards the order, up to what it awaits. `None` if that is nothing.
 pub(super) fn matched(order: &ExpectedOrder, delivered: Units) -> Option<Match> {
     let outstanding = order.outstanding();
     let quantity = delivered.min(outstanding);
@@ -49,10 +50,11 @@ pub(super) fn quantity(order: &ExpectedOrder, delivered: Units) -> Discrepancy {
     discrepancy(kind, &order.sku, Some(order), (expected, delivered), action)
 }
 
+/// For units that no open order accounts for.
 pub(super) fn not_ordered(sku: &Sku, delivered: Units) -> Discrepancy {
     let action = format!(
-        "No open order is known for these {delivered}. Check the SKU, and whether someone ordered directly in \
-         StoreLink; if not, return them or agree to keep them."
+        "No open order is known for these {delivered}. Check the SKU, and whether someone ordered \
+         directly in StoreLink; if not, return them or agree to keep them."
     );
     discrepancy(DiscrepancyKind::NotOrdered, sku, None, (Units::ZERO, delivered), action)
 }
@@ -61,14 +63,14 @@ pub(super) fn not_ordered(sku: &Sku, delivered: Units) -> Discrepancy {
 pub(super) fn prices(
     sku: &Sku,
     order: Option<&ExpectedOrder>,
-    goods: &Goods,
+    totals: &LineTotals,
     cost: Units,
     tolerance_percent: f64,
 ) -> Vec<Discrepancy> {
     // In decimals, so that a price exactly at the tolerance is within it.
     let percent = Decimal::try_from(tolerance_percent.clamp(0.0, 1e6)).unwrap_or_default();
     let allowed = cost.decimal().abs() * percent / Decimal::ONE_HUNDRED;
-    let wrong = goods.by_price.iter().filter(|&(&price, &units)| {
+    let wrong = totals.by_price.iter().filter(|&(&price, &units)| {
         units > Units::ZERO && (price - cost).decimal().abs() > allowed
     });
     let finding = |(&price, &units): (&Units, &Units)| {
@@ -92,6 +94,7 @@ pub(super) fn prices(
     wrong.map(finding).collect()
 }
 
+/// For lines that count towards no order. The first few of `open` are offered as candidates.
 pub(super) fn ambiguous<'a>(
     cause: AmbiguousCause,
     sku: &Sku,
@@ -104,19 +107,23 @@ pub(super) fn ambiguous<'a>(
             "That order is for another SKU. Check both against the document."
         }
         AmbiguousCause::UnknownOrder => {
-            "This store has no such order, but the SKU has an open one. Correct the order_id, or leave it out."
+            "This store has no such order, but the SKU has an open one. Correct the order_id, or \
+             leave it out."
         }
         AmbiguousCause::SharedId => {
             "Several orders bear that id. Give the reference of one as the order_id."
         }
         AmbiguousCause::FitsNewerOrder => {
-            "The quantity fits a newer order exactly, but not the oldest. Give the line an order_id."
+            "The quantity fits a newer order exactly, but not the oldest. Give the line an \
+             order_id."
         }
         AmbiguousCause::ExceedsOldestOrder => {
-            "The quantity is more than the oldest open order awaits. Split it into lines, each with an order_id."
+            "The quantity is more than the oldest open order awaits. Split it into lines, each \
+             with an order_id."
         }
         AmbiguousCause::NegativeQuantity => {
-            "The lines add up to less than zero. Leave out returns and credits, and settle them with the supplier."
+            "The lines add up to less than zero. Leave out returns and credits, and settle them \
+             with the supplier."
         }
     };
     let candidate = |order: &ExpectedOrder| Candidate {

@@ -1,4 +1,5 @@
-//! An invoice bills goods that may be recorded already, so it is held against what arrived, not what is left.
+//! An invoice bills goods that may be recorded already, so it is held against what arrived, not
+//! what is left.
 
 use std::collections::HashMap;
 
@@ -14,6 +15,7 @@ use crate::domain::{
     units::Units,
 };
 
+/// What a document bills, beside the deliveries that are already recorded.
 pub(super) struct Billing<'a> {
     billed: HashMap<&'a Sku, Units>,
     /// The orders for which a delivery was recorded.
@@ -23,6 +25,7 @@ pub(super) struct Billing<'a> {
 }
 
 impl<'a> Billing<'a> {
+    /// Of several recorded orders, the likeliest is one whose quantity fits, and then the newest.
     pub fn of(lines: &'a [DeliveryLine], orders: &'a [Order], now: Timestamp) -> Self {
         let mut billed = HashMap::<_, Units>::new();
         for line in lines {
@@ -41,7 +44,8 @@ impl<'a> Billing<'a> {
         billing
     }
 
-    /// Whether what looks like a surplus on a delivery note is just the bill for a recorded delivery.
+    /// Whether what looks like a surplus on a delivery note is just the bill for a recorded
+    /// delivery.
     pub fn explains(&self, as_note: &Matching) -> bool {
         as_note.discrepancies.iter().any(|found| {
             matches!(found.kind, DiscrepancyKind::Over | DiscrepancyKind::NotOrdered)
@@ -71,15 +75,17 @@ impl<'a> Billing<'a> {
             matched.order_open |= self.arrived.contains_key(&matched.reference);
         }
         matching.discrepancies.retain_mut(|found| {
-            let Some(order) = found.reference.as_ref().and_then(|reference| self.arrived.get(reference)) else {
+            let Some(order) =
+                found.reference.as_ref().and_then(|reference| self.arrived.get(reference))
+            else {
                 return true;
             };
             if found.kind == DiscrepancyKind::Over {
                 let billed = found.delivered;
                 let arrived = order.received;
                 found.suggested_action = format!(
-                    "The invoice bills {billed}, and {arrived} are recorded as received on this order. Do not pay \
-                     for the other {} before they are accounted for.",
+                    "The invoice bills {billed}, and {arrived} are recorded as received on this \
+                     order. Do not pay for the other {} before they are accounted for.",
                     billed - arrived
                 );
                 if billed <= order.agreed_quantity() {

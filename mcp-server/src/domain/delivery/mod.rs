@@ -14,13 +14,15 @@
 //! | `unknown_order` | name no order of this store, while the SKU has an open one |
 //! | `shared_id` | name an id that several orders for the SKU bear |
 //! | `fits_newer_order` | name none, and fit a newer open order exactly but not the oldest |
-//! | `exceeds_oldest_order` | name none, and hold more than the oldest of several open orders awaits |
+//! | `exceeds_oldest_order` | name none, and exceed what the oldest of several open orders awaits |
 //! | `negative_quantity` | add up to less than zero, which is a return and no delivery |
 //!
-//! An order to which such lines may belong is called neither `short` nor `missing`, since either becomes a claim.
+//! An order to which such lines may belong is called neither `short` nor `missing`, since either
+//! becomes a claim.
 //!
-//! An open order is `missing` if its lines add up to zero, or if it has none although the document should cover it:
-//! it is due within 24 hours or overdue, and its supplier is unknown or supplies something on the document.
+//! An open order is `missing` if its lines add up to zero, or if it has none although the document
+//! should cover it: it is due within 24 hours or overdue, and its supplier is unknown or supplies
+//! something on the document.
 
 mod assign;
 mod claim;
@@ -35,7 +37,7 @@ mod tests;
 use std::collections::HashSet;
 
 pub use claim::{Claim, ClaimId, Closing};
-pub use document::{Comparison, Delivery, Document, DocumentType, Knowledge};
+pub use document::{Comparison, Delivery, Document, DocumentType, ProductFacts};
 use jiff::{SignedDuration, Timestamp};
 pub use report::{
     Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, Match, Matching,
@@ -43,7 +45,7 @@ pub use report::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::assign::{Assignment, Goods};
+use self::assign::{Assignment, LineTotals};
 use super::{
     ids::{OrderId, Reference, Sku, SupplierId},
     units::Units,
@@ -51,6 +53,7 @@ use super::{
 
 const DUE_SOON: SignedDuration = SignedDuration::from_hours(24);
 
+// One line of a document, as an agent gives it. A doc comment would go into the tools' schemas.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct DeliveryLine {
     /// The product.
@@ -67,6 +70,7 @@ pub struct DeliveryLine {
     pub unit_price: Option<Units>,
 }
 
+/// An order, with only what matching needs to know of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ExpectedOrder {
     /// Our name for the order.
@@ -90,12 +94,14 @@ pub struct ExpectedOrder {
 }
 
 impl ExpectedOrder {
+    /// The units still awaited. Never negative, even after a surplus.
     pub fn outstanding(&self) -> Units {
         (self.ordered - self.received).at_least_zero()
     }
 }
 
-/// Every unit on the document ends up in exactly one of: a match, `over`, `not_ordered`, or `ambiguous`.
+/// Every unit on the document ends up in exactly one of: a match, `over`, `not_ordered`, or
+/// `ambiguous`.
 pub fn match_delivery(
     lines: &[DeliveryLine],
     orders: &[ExpectedOrder],
@@ -110,7 +116,7 @@ pub fn match_delivery(
     let senders: HashSet<_> = assignment
         .orders
         .iter()
-        .filter(|slot| slot.goods.is_some())
+        .filter(|slot| slot.totals.is_some())
         .filter_map(|slot| supplier_of(slot.order))
         .chain(assignment.unassigned.keys().filter_map(|sku| suppliers(sku)))
         .collect();
@@ -119,9 +125,9 @@ pub fn match_delivery(
             && order.due.is_some_and(|due| due.duration_since(now) <= DUE_SOON)
             && supplier_of(order).is_none_or(|supplier| senders.contains(&supplier))
     };
-    let wrong_prices = |sku: &Sku, order, goods: &Goods| {
+    let wrong_prices = |sku: &Sku, order, totals: &LineTotals| {
         unit_costs(sku)
-            .map(|cost| findings::prices(sku, order, goods, cost, price_tolerance_percent))
+            .map(|cost| findings::prices(sku, order, totals, cost, price_tolerance_percent))
     };
 
     let mut matching = Matching::default();
@@ -131,14 +137,14 @@ pub fn match_delivery(
         let outstanding = order.outstanding();
         matching.matches.extend(findings::matched(order, delivered));
         let awaited = delivered > Units::ZERO
-            || (order.open && (slot.goods.is_some() || should_be_covered(order)));
+            || (order.open && (slot.totals.is_some() || should_be_covered(order)));
         if delivered > outstanding
             || (delivered < outstanding && awaited && !assignment.is_in_doubt(slot))
         {
             matching.discrepancies.push(findings::quantity(order, delivered));
         }
         let prices =
-            slot.goods.as_ref().and_then(|goods| wrong_prices(&order.sku, Some(order), goods));
+            slot.totals.as_ref().and_then(|totals| wrong_prices(&order.sku, Some(order), totals));
         matching.discrepancies.extend(prices.into_iter().flatten());
     }
     for (sku, &quantity) in
@@ -146,8 +152,8 @@ pub fn match_delivery(
     {
         matching.discrepancies.push(findings::not_ordered(sku, quantity));
     }
-    for (sku, goods) in &assignment.unassigned {
-        matching.discrepancies.extend(wrong_prices(sku, None, goods).into_iter().flatten());
+    for (sku, totals) in &assignment.unassigned {
+        matching.discrepancies.extend(wrong_prices(sku, None, totals).into_iter().flatten());
     }
     matching.ambiguous = assignment.ambiguous;
     matching

@@ -1,13 +1,15 @@
-//! What a comparison finds.
+//! What a comparison finds. Doc comments on these types and fields go into the tools' schemas.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use crate::domain::{
     ids::{OrderId, Reference, Sku},
     units::Units,
 };
 
+// The whole result of holding a document against the orders.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Matching {
     /// The units that each order gets, oldest order first.
@@ -18,6 +20,7 @@ pub struct Matching {
     pub ambiguous: Vec<Ambiguous>,
 }
 
+// Units of a document that count towards one order.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Match {
     /// Our name for the order.
@@ -37,8 +40,12 @@ pub struct Match {
     pub order_open: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+// The ledger stores these names, so they must stay.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum DiscrepancyKind {
     Short,
     Over,
@@ -48,21 +55,27 @@ pub enum DiscrepancyKind {
 }
 
 impl DiscrepancyKind {
+    /// The spelling in results, exports and the ledger.
     pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+
+    /// As it follows a count in a sentence: "2 not ordered".
+    pub(super) fn in_words(self) -> &'static str {
         match self {
-            Self::Short => "short",
-            Self::Over => "over",
-            Self::NotOrdered => "not_ordered",
-            Self::Missing => "missing",
-            Self::Price => "price",
+            Self::NotOrdered => "not ordered",
+            Self::Price => "at another price",
+            Self::Short | Self::Over | Self::Missing => self.as_str(),
         }
     }
 
+    /// Whether the supplier still owes units, which a later delivery may bring.
     pub fn is_shortfall(self) -> bool {
         matches!(self, Self::Short | Self::Missing)
     }
 }
 
+// One disagreement, which becomes a claim if the delivery is recorded.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Discrepancy {
     /// What is wrong.
@@ -96,6 +109,7 @@ pub struct Discrepancy {
     pub suggested_action: String,
 }
 
+// The parent module's table says when each applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AmbiguousCause {
@@ -107,6 +121,7 @@ pub enum AmbiguousCause {
     NegativeQuantity,
 }
 
+// Lines for which choosing an order would be a guess.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Ambiguous {
     /// Why no order was chosen.
@@ -126,6 +141,7 @@ pub struct Ambiguous {
     pub suggested_action: String,
 }
 
+// An open order to which ambiguous lines may belong.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Candidate {
     /// StoreLink's name for the order.

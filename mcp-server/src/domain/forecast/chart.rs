@@ -13,12 +13,14 @@ const MOST_STEPS: i64 = 96;
 /// How far the chart runs when no delivery is in sight.
 const DEFAULT_DAYS: f64 = 3.0;
 
+/// The expected demand and stock at one moment, each with a band around it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ProjectedPoint {
     pub at: Timestamp,
     /// Expected demand from now until `at`.
     pub demand: f64,
-    /// Demand stays above `demand_low`, and below `demand_high`, each with the service level's chance.
+    /// Demand stays above `demand_low`, and below `demand_high`, each with the service level's
+    /// chance.
     pub demand_low: f64,
     pub demand_high: f64,
     /// Stock at the expected demand. Demand that meets an empty shelf is lost.

@@ -2,7 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 
+/// In seconds.
 pub const HOUR: i64 = 3600;
+/// In seconds, on a day without a clock change.
 pub const DAY: i64 = 24 * HOUR;
 
 /// Turns Unix seconds into seconds on the store's clock.
@@ -36,12 +38,14 @@ impl Clock {
         Self(stretches)
     }
 
+    /// A Unix second, moved by the offset that the store's clock had then.
     pub fn local(&self, second: i64) -> i64 {
         second
             + self.0.iter().find(|stretch| second < stretch.to).map_or(0, |stretch| stretch.offset)
     }
 
-    /// The ranges of local time that pass between two instants. They overlap when the clocks go back.
+    /// The ranges of local time that pass between two instants. They overlap when the clocks go
+    /// back.
     pub fn spans(&self, from: i64, to: i64) -> impl Iterator<Item = (i64, i64)> {
         self.0.iter().filter_map(move |stretch| {
             let from = from.max(stretch.from);
@@ -51,10 +55,12 @@ impl Clock {
     }
 }
 
+/// The start of the hour that holds this second.
 pub fn floor_hour(second: i64) -> i64 {
     second.div_euclid(HOUR) * HOUR
 }
 
+/// The time of a Unix second, held to the range that a timestamp can have.
 pub fn instant(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap_or(if second < 0 {
         Timestamp::MIN

@@ -2,10 +2,10 @@
 
 use std::array;
 
-use super::rhythm::at;
+use super::hourly::at;
 
-/// How much weekdays differ for a usual product (the variance of their factors), and how many degrees
-/// of freedom that belief is worth beside the product's own six.
+/// How much weekdays differ for a usual product (the variance of their factors), and how many
+/// degrees of freedom that belief is worth beside the product's own six.
 const USUAL_WEEKDAY_VARIANCE: f64 = 0.06;
 const USUAL_WEEKDAY_WEIGHT: f64 = 12.0;
 /// A weekday leans this far towards each of the days next to it.
@@ -13,13 +13,13 @@ const NEIGHBOUR_PULL: f64 = 0.25;
 /// The odds, before looking, that a store is shut on a given weekday.
 const SHUT_ODDS: f64 = 0.02;
 /// Half-lives in days, with their odds before looking: a promotion, an ordinary product, a staple.
-const MEMORIES: [(f64, f64); 3] = [(1.0, 0.15), (7.0, 1.0), (28.0, 0.5)];
-/// How sharply past errors decide between the memories.
+const HALF_LIVES: [(f64, f64); 3] = [(1.0, 0.15), (7.0, 1.0), (28.0, 0.5)];
+/// How sharply past errors decide between the half-lives.
 const SHARPNESS: i32 = 6;
 /// The relative variance of a change in the level that the past gives no sign of.
 const DRIFT: f64 = 0.01;
 /// A regular seller's best day counts as no more than this many times its second best.
-const FREAK_DAY: f64 = 3.0;
+const OUTLIER_FACTOR: f64 = 3.0;
 const REGULAR_DAYS: usize = 14;
 
 /// One local day of the history.
@@ -30,8 +30,9 @@ pub struct Day {
     pub seen: f64,
 }
 
+/// How much sells on each weekday, and how uncertain that is.
 #[derive(Debug, Clone)]
-pub struct Pace {
+pub struct DailyRate {
     /// Expected units on each weekday.
     pub units_a_day: [f64; 7],
     /// A day's variance over its mean.
@@ -40,10 +41,10 @@ pub struct Pace {
     doubt: f64,
 }
 
-impl Pace {
+impl DailyRate {
     /// `days` run from the oldest to the latest. `portion` is the smallest usual purchase.
     pub fn learn(mut days: Vec<Day>, portion: f64) -> Self {
-        trim_freak_day(&mut days);
+        cap_outlier(&mut days);
         let (factors, trust) = weekday_factors(&days, portion);
         let (units, seen) = totals(days.iter());
         // From here on a busy weekday is just a longer day.
@@ -62,6 +63,7 @@ impl Pace {
         Self { units_a_day: factors.map(|factor| factor * level), noise, doubt }
     }
 
+    /// That of a period's demand with this mean: daily noise, plus doubt about the level itself.
     pub fn variance(&self, mean: f64) -> f64 {
         mean * self.noise + mean * mean * self.doubt
     }
@@ -72,17 +74,18 @@ fn totals<'a>(days: impl Iterator<Item = &'a Day>) -> (f64, f64) {
     days.fold((1e-9, 1e-6), |(units, seen), day| (units + day.units, seen + day.seen))
 }
 
-fn trim_freak_day(days: &mut [Day]) {
+fn cap_outlier(days: &mut [Day]) {
     let mut selling: Vec<&mut Day> = days.iter_mut().filter(|day| day.units > 0.0).collect();
     selling.sort_unstable_by(|a, b| b.units.total_cmp(&a.units));
     if selling.len() >= REGULAR_DAYS
         && let [best, second, ..] = selling.as_mut_slice()
     {
-        best.units = best.units.min(FREAK_DAY * second.units);
+        best.units = best.units.min(OUTLIER_FACTOR * second.units);
     }
 }
 
-/// Each weekday's sales against the mean, shrunk as far as noise could explain them; and the share kept.
+/// Each weekday's sales against the mean, shrunk as far as noise could explain them; and the share
+/// kept.
 fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     let (units, seen) = totals(days.iter());
     let own: [(f64, f64); 7] =
@@ -112,7 +115,8 @@ fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     let unexplained = (between - day_variance).max(0.0) * weekdays / all_seen;
     let variance = (USUAL_WEEKDAY_WEIGHT * USUAL_WEEKDAY_VARIANCE + freedom * unexplained)
         / (USUAL_WEEKDAY_WEIGHT + freedom);
-    // A weekday seen once cannot be told from noise, since the noise is measured between its repeats.
+    // A weekday seen once cannot be told from noise, since the noise is measured between its
+    // repeats.
     let repeats = ((seen - 7.0) / 7.0).clamp(0.0, 1.0);
     let trust = open_seen.map(|seen| repeats * seen / (seen + day_variance / variance));
 
@@ -125,32 +129,33 @@ fn weekday_factors(days: &[Day], portion: f64) -> ([f64; 7], f64) {
     (factors, trust.iter().sum::<f64>() / 7.0)
 }
 
-/// Units on an average day and their relative variance. Short and long memories are blended by how well
-/// each would have foretold the days of the history.
+/// Units on an average day and their relative variance. Short and long half-lives are blended by
+/// how well each would have foretold the days of the history.
 fn level(days: &[Day], mean: f64, noise: f64, portion: f64) -> (f64, f64) {
-    let memories = MEMORIES.map(|(half_life, odds)| Memory::replay(days, mean, half_life, odds));
-    let least = memories.iter().map(|memory| memory.errors).fold(f64::MAX, f64::min);
-    let odds = |memory: &Memory| memory.odds * (least / memory.errors).powi(SHARPNESS);
-    let all_odds: f64 = memories.iter().map(odds).sum();
-    let blend = |of: &dyn Fn(&Memory) -> f64| {
-        memories.iter().map(|memory| odds(memory) * of(memory)).sum::<f64>() / all_odds
+    let averages =
+        HALF_LIVES.map(|(half_life, odds)| WeightedMean::replay(days, mean, half_life, odds));
+    let least = averages.iter().map(|average| average.errors).fold(f64::MAX, f64::min);
+    let odds = |average: &WeightedMean| average.odds * (least / average.errors).powi(SHARPNESS);
+    let all_odds: f64 = averages.iter().map(odds).sum();
+    let blend = |of: &dyn Fn(&WeightedMean) -> f64| {
+        averages.iter().map(|average| odds(average) * of(average)).sum::<f64>() / all_odds
     };
-    let level = blend(&|memory| memory.level).max(1e-4 * portion);
+    let level = blend(&|average| average.level).max(1e-4 * portion);
 
     let mut weights =
-        memories.each_ref().map(|memory| (odds(memory) / all_odds / memory.seen, memory.decay));
+        averages.each_ref().map(|average| (odds(average) / all_odds / average.seen, average.decay));
     let mut sampling = 0.0;
     for day in days.iter().rev() {
         sampling += day.seen * weights.iter().map(|(weight, _)| weight).sum::<f64>().powi(2);
         weights = weights.map(|(weight, decay)| (weight * decay, decay));
     }
-    // Where the memories disagree the level is on the move, and it may move as far again.
-    let disagreement = blend(&|memory| (memory.level / level - 1.0).powi(2));
+    // Where the averages disagree the level is on the move, and it may move as far again.
+    let disagreement = blend(&|average| (average.level / level - 1.0).powi(2));
     (level, noise * sampling / level + 2.0 * disagreement + DRIFT)
 }
 
 /// An exponentially weighted mean, with the record of its one-day-ahead errors.
-struct Memory {
+struct WeightedMean {
     odds: f64,
     decay: f64,
     seen: f64,
@@ -158,7 +163,7 @@ struct Memory {
     errors: f64,
 }
 
-impl Memory {
+impl WeightedMean {
     fn replay(days: &[Day], mean: f64, half_life: f64, odds: f64) -> Self {
         const WARM_UP_DAYS: usize = 4;
         let decay = (-1.0 / half_life).exp2();

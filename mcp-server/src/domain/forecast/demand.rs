@@ -4,6 +4,7 @@
 const MOST_PORTIONS: f64 = 250.0;
 const MOST_STEPS: u32 = 10_000;
 
+/// The distribution of the units that customers will want, whether or not they are in stock.
 #[derive(Debug, Clone, Copy)]
 pub struct Demand {
     mean: f64,
@@ -24,10 +25,12 @@ impl Demand {
         Self { mean, spread: (spread / portion).max(1.0 + 1e-6), portion, whole }
     }
 
+    /// The expected units. Always just above zero, so it can be divided by.
     pub fn mean(&self) -> f64 {
         self.mean
     }
 
+    /// The chance that nothing sells at all.
     pub fn chance_of_none(&self) -> f64 {
         self.spread.powf(-self.shape())
     }

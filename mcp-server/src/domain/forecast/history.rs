@@ -7,10 +7,11 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use super::clock::{DAY, HOUR, floor_hour, instant};
 use crate::domain::units::Units;
 
+/// Four whole weeks, so that every weekday is seen equally often.
 pub const HISTORY_DAYS: i64 = 28;
 
 /// Less than any scale weighs: what rounding leaves of a cancelled sale.
-const DUST: f64 = 5e-4;
+const NEGLIGIBLE_UNITS: f64 = 5e-4;
 
 /// One till line. A negative quantity is a return or a void.
 #[derive(Debug, Clone, Copy)]
@@ -61,14 +62,17 @@ impl HourlySales {
         Self::pack(self.since.min(since), until, kept.chain(by_hour(since, until, sales)))
     }
 
+    /// Where the history starts. Before this, sales are unknown and not zero.
     pub fn since(&self) -> Timestamp {
         self.since
     }
 
+    /// Where the history ends. A sale at exactly this time is not in it.
     pub fn until(&self) -> Timestamp {
         self.until
     }
 
+    /// Its weight in the cache, heap included.
     pub fn size_in_bytes(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.totals)
     }
@@ -85,8 +89,8 @@ impl HourlySales {
         days.into_iter().map(|(day, units)| (day, (units * 1000.0).round() / 1000.0)).collect()
     }
 
-    /// As [`Self::daily`], less the first day, which is a part day, and those before the first sale: StoreLink
-    /// does not say whether nothing sold then, or it no longer has the rows.
+    /// As [`Self::daily`], less the first day, which is a part day, and those before the first
+    /// sale: StoreLink does not say whether nothing sold then, or it no longer has the rows.
     pub fn known_days(&self, zone: &TimeZone) -> Vec<(Date, f64)> {
         let mut days = self.daily(zone);
         let blank = days.iter().take_while(|(_, units)| *units == 0.0).count();
@@ -99,7 +103,7 @@ impl HourlySales {
         for hour in self.hours() {
             if hour.units > 0.0 { sold.push(hour) } else { cancel(&mut sold, hour) }
         }
-        sold.retain(|hour| hour.units > DUST);
+        sold.retain(|hour| hour.units > NEGLIGIBLE_UNITS);
         sold
     }
 
@@ -149,8 +153,8 @@ fn by_hour(
 /// Takes a return out of the latest hour large enough to hold it, or else out of the largest hours.
 fn cancel(sold: &mut Vec<Hour>, returned: Hour) {
     let mut owed = -returned.units;
-    while owed > DUST {
-        let holder = sold.iter().rposition(|hour| hour.units >= owed - DUST);
+    while owed > NEGLIGIBLE_UNITS {
+        let holder = sold.iter().rposition(|hour| hour.units >= owed - NEGLIGIBLE_UNITS);
         let largest = || {
             sold.iter().enumerate().max_by(|a, b| a.1.units.total_cmp(&b.1.units)).map(|(i, _)| i)
         };
@@ -160,7 +164,7 @@ fn cancel(sold: &mut Vec<Hour>, returned: Hour) {
         owed -= taken;
         hour.units -= taken;
         hour.lines = (hour.lines - returned.lines).max(1.0);
-        if hour.units <= DUST {
+        if hour.units <= NEGLIGIBLE_UNITS {
             sold.remove(index);
         }
     }

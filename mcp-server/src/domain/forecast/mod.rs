@@ -5,11 +5,11 @@ mod clock;
 mod daily;
 mod demand;
 mod history;
+mod hourly;
 mod model;
 mod outlook;
 mod planning;
 mod quantity;
-mod rhythm;
 mod shelf_life;
 mod situation;
 #[cfg(test)]

@@ -1,13 +1,14 @@
-//! The sales model: a level, times a weekday factor, times the hour's share, with a spread around it.
+//! The sales model: a level, times a weekday factor, times the hour's share, with a spread around
+//! it.
 
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
     clock::{Clock, DAY, HOUR, days_after, instant},
-    daily::{Day, Pace},
+    daily::{DailyRate, Day},
     demand::Demand,
     history::{HISTORY_DAYS, Hour, HourlySales},
-    rhythm::{Rhythm, at, weekday},
+    hourly::{HourlyShares, at, weekday},
 };
 
 /// With fewer days than this, a buyer is told that there is no forecast.
@@ -17,11 +18,12 @@ const CLOCK_DAYS_AHEAD: f64 = 60.0;
 /// A blank start less likely than this is missing history, and not a lack of demand.
 const BLANK_START_CHANCE: f64 = 0.002;
 
+/// What one shelf's history says about its demand in any period to come.
 #[derive(Debug, Clone)]
 pub struct Model {
     clock: Clock,
-    rhythm: Rhythm,
-    pace: Pace,
+    hourly: HourlyShares,
+    daily_rate: DailyRate,
     weighed_portion: Option<f64>,
     pub(super) days: f64,
     /// The end of the last hour with a sale.
@@ -31,11 +33,13 @@ pub struct Model {
 }
 
 impl Model {
+    /// Always gives a model, however thin the history: ask [`Self::is_reliable`] before using it.
     pub fn fit(history: &HourlySales, zone: &TimeZone) -> Self {
         Self::fit_before(history, zone, history.until())
     }
 
-    /// Fits the part of the history before `until`, so that what came after can be judged against it.
+    /// Fits the part of the history before `until`, so that what came after can be judged against
+    /// it.
     pub(super) fn fit_before(history: &HourlySales, zone: &TimeZone, until: Timestamp) -> Self {
         let clock =
             Clock::new(zone, history.since(), days_after(history.until(), CLOCK_DAYS_AHEAD));
@@ -45,13 +49,13 @@ impl Model {
         let late_start = late_start(&hours, history.since().as_second(), until, &clock);
         let since = late_start.unwrap_or(history.since().as_second());
 
-        let rhythm = Rhythm::learn(&hours, &clock);
-        let days = by_day(&hours, since, until, &clock, &rhythm);
+        let hourly = HourlyShares::learn(&hours, &clock);
+        let days = by_day(&hours, since, until, &clock, &hourly);
         let weighed_portion = weighed_portion(&hours);
         Self {
             clock,
-            rhythm,
-            pace: Pace::learn(days, weighed_portion.unwrap_or(1.0)),
+            hourly,
+            daily_rate: DailyRate::learn(days, weighed_portion.unwrap_or(1.0)),
             weighed_portion,
             days: (until - since) as f64 / DAY as f64,
             last_sale: hours.last().map(|hour| instant((hour.start + HOUR).min(until))),
@@ -64,14 +68,16 @@ impl Model {
         self.days >= FEWEST_DAYS && self.last_sale.is_some()
     }
 
+    /// Between two instants, allowing for weekdays, hours of trade and clock changes.
     pub fn demand(&self, from: Timestamp, to: Timestamp) -> Demand {
         let spans = self.clock.spans(from.as_second(), to.as_second());
         let mean: f64 = spans.map(|(from, to)| self.units_between(from, to)).sum();
-        Demand::new(mean, self.pace.variance(mean), self.weighed_portion)
+        Demand::new(mean, self.daily_rate.variance(mean), self.weighed_portion)
     }
 
+    /// Expected units a day, over a whole week.
     pub(super) fn daily_mean(&self) -> f64 {
-        self.pace.units_a_day.iter().sum::<f64>() / 7.0
+        self.daily_rate.units_a_day.iter().sum::<f64>() / 7.0
     }
 
     /// The first minute at which `stock` is more likely sold than not, if that is within 28 days.
@@ -94,12 +100,12 @@ impl Model {
     fn units_between(&self, from: i64, to: i64) -> f64 {
         let first = from.div_euclid(DAY);
         let last = to.div_euclid(DAY);
-        let units = |day: i64| at(&self.pace.units_a_day, weekday(day));
+        let units = |day: i64| at(&self.daily_rate.units_a_day, weekday(day));
         let weeks = (last - first) / 7;
         let whole_days = (weeks * 7) as f64 * self.daily_mean()
             + (first + weeks * 7..last).map(units).sum::<f64>();
-        whole_days + units(last) * self.rhythm.share_before(last, to)
-            - units(first) * self.rhythm.share_before(first, from)
+        whole_days + units(last) * self.hourly.share_before(last, to)
+            - units(first) * self.hourly.share_before(first, from)
     }
 }
 
@@ -113,7 +119,13 @@ fn late_start(hours: &[Hour], since: i64, until: i64, clock: &Clock) -> Option<i
     (first - since > 2 * DAY && chance < BLANK_START_CHANCE).then_some(first)
 }
 
-fn by_day(hours: &[Hour], since: i64, until: i64, clock: &Clock, rhythm: &Rhythm) -> Vec<Day> {
+fn by_day(
+    hours: &[Hour],
+    since: i64,
+    until: i64,
+    clock: &Clock,
+    hourly: &HourlyShares,
+) -> Vec<Day> {
     let from = clock.local(since);
     let to = clock.local(until);
     let first = from.div_euclid(DAY);
@@ -121,7 +133,7 @@ fn by_day(hours: &[Hour], since: i64, until: i64, clock: &Clock, rhythm: &Rhythm
     let blank = |day: i64| Day {
         weekday: weekday(day),
         units: 0.0,
-        seen: (rhythm.share_before(day, to) - rhythm.share_before(day, from)).max(0.0),
+        seen: (hourly.share_before(day, to) - hourly.share_before(day, from)).max(0.0),
     };
     let mut days: Vec<Day> = (first..=last).map(blank).collect();
     for hour in hours {

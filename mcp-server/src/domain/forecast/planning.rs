@@ -1,12 +1,11 @@
 //! The buyers' settings, and the 24-hour rule.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::units::Units;
 
+/// The upper limit of `review_period_days`.
 pub(super) const LONGEST_REVIEW_DAYS: f64 = 90.0;
 
 /// The `[planning]` table of the configuration file.
@@ -26,17 +25,20 @@ impl Default for Planning {
 }
 
 impl Planning {
+    /// Names the first setting that is out of range.
     pub fn check(&self) -> Result<(), String> {
         let Self { service_level, review_period_days, high_gap, moderate_gap } = self;
         if !(0.5..=0.999).contains(service_level) {
             Err(format!("planning.service_level is {service_level}; it must be from 0.5 to 0.999"))
         } else if !(0.0..=LONGEST_REVIEW_DAYS).contains(review_period_days) {
             Err(format!(
-                "planning.review_period_days is {review_period_days}; it must be from 0 to {LONGEST_REVIEW_DAYS}"
+                "planning.review_period_days is {review_period_days}; it must be from 0 to \
+                 {LONGEST_REVIEW_DAYS}"
             ))
         } else if moderate_gap > high_gap {
             Err(format!(
-                "planning.moderate_gap ({moderate_gap}) must not exceed planning.high_gap ({high_gap})"
+                "planning.moderate_gap ({moderate_gap}) must not exceed planning.high_gap \
+                 ({high_gap})"
             ))
         } else {
             Ok(())
@@ -55,22 +57,25 @@ impl Planning {
     }
 }
 
+// The verdict of the 24-hour rule, worst first. A doc comment would go into the tools' schemas.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
 )]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Risk {
     High,
     Moderate,
     Low,
-}
-
-impl fmt::Display for Risk {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::High => "high",
-            Self::Moderate => "moderate",
-            Self::Low => "low",
-        })
-    }
 }

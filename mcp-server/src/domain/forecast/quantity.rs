@@ -10,6 +10,7 @@ use super::{
 };
 use crate::domain::units::Units;
 
+/// A quantity and the sum behind it. `None` means unknown, and `Some(0)` that none is needed.
 pub struct Suggestion {
     pub quantity: Option<u32>,
     pub working: String,
@@ -24,6 +25,7 @@ struct Target {
     basis: String,
 }
 
+/// What is lacking until the order after this one could arrive, in whole cases.
 pub fn suggest(situation: &Situation) -> Suggestion {
     match work_out(situation) {
         Ok((quantity, working)) => Suggestion { quantity: Some(quantity), working },
@@ -116,7 +118,8 @@ fn target(situation: &Situation, cycle: &Cycle) -> Result<Target, &'static str> 
         (Err(_), None) if sold > Units::ZERO => {
             let units = hundredths(sold.to_f64() * (cycle.lead_days + cycle.review_days));
             let basis = format!(
-                "A rough guide, with no forecast or safety stock: the last 24 hours' {sold} over {period} is {units}"
+                "A rough guide, with no forecast or safety stock: the last 24 hours' {sold} over \
+                 {period} is {units}"
             );
             exactly(units, basis)
         }
@@ -183,7 +186,8 @@ fn shelf_life_cap(
         (
             0.0,
             format!(
-                "{limit}, and the smallest order is {smallest}, so none is suggested; the shelf may run out."
+                "{limit}, and the smallest order is {smallest}, so none is suggested; the shelf \
+                 may run out."
             ),
         )
     })

@@ -17,6 +17,7 @@ const SILENCE_CHANCE: f64 = 0.001;
 /// On an empty shelf a quiet spell is expected, and less is needed to believe it.
 const EMPTY_SILENCE_CHANCE: f64 = 0.02;
 
+/// A position with its fitted model, so that every figure about it rests on the same facts.
 pub struct Situation<'a> {
     pub position: &'a Position<'a>,
     pub planning: &'a Planning,
@@ -29,6 +30,7 @@ pub struct Situation<'a> {
     pub cycle: Option<Cycle>,
 }
 
+/// Why a position has no model that can be shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NoForecast {
     NoHistory,
@@ -43,7 +45,8 @@ pub struct Silence {
     pub usual_units: f64,
 }
 
-/// The time that an order placed now must cover: until it arrives, and then until the next one could.
+/// The time that an order placed now must cover: until it arrives, and then until the next one
+/// could.
 #[derive(Debug, Clone, Copy)]
 pub struct Cycle {
     pub lead_days: f64,
@@ -56,6 +59,7 @@ pub struct Cycle {
 }
 
 impl<'a> Situation<'a> {
+    /// Fits the model, which is the costly part of a forecast.
     pub fn new(position: &'a Position<'a>, planning: &'a Planning) -> Self {
         let stock = position.on_hand.at_least_zero() + position.received_not_booked;
         let fitted = position.history.map(|history| fit(position, history));
@@ -85,6 +89,7 @@ impl<'a> Situation<'a> {
         }
     }
 
+    /// Whether nothing is in the store, counting what has arrived but is not booked.
     pub fn is_empty(&self) -> bool {
         self.stock == Units::ZERO
     }
@@ -99,10 +104,12 @@ impl<'a> Situation<'a> {
         }
     }
 
+    /// The open orders that still bring something. Empty too when the orders are unknown.
     pub fn incoming(&self) -> impl Iterator<Item = &Incoming> {
         self.position.incoming.into_iter().flatten().filter(|order| order.units > Units::ZERO)
     }
 
+    /// The units on order that are due by then, overdue ones included.
     pub fn due_by(&self, time: Timestamp) -> Units {
         self.incoming().filter(|order| order.due <= time).map(|order| order.units).sum()
     }

@@ -14,10 +14,12 @@ pub fn rough(units: f64) -> f64 {
     (units * scale).round() / scale
 }
 
+/// Rounded to two decimal places.
 pub fn hundredths(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
 }
 
+/// "1 day", "2.5 days".
 pub fn days(count: f64) -> String {
     let count = hundredths(count);
     format!("{count} {}", if count == 1.0 { "day" } else { "days" })

@@ -16,6 +16,7 @@ use crate::{
 /// What a client should ask its provider for at first.
 const USUAL_SCOPES: &str = "stock:read orders:write";
 
+/// Authenticates requests, and holds each caller to its rate.
 pub struct Admission {
     callers: Authenticator,
     public_url: String,
@@ -23,6 +24,7 @@ pub struct Admission {
 }
 
 impl Admission {
+    /// With no `requests_a_minute`, there is no limit.
     pub fn new(
         callers: Authenticator,
         public_url: &str,
@@ -56,11 +58,13 @@ impl Admission {
         })
     }
 
+    /// Keeps the limiter from growing by one entry for every name that it has ever seen.
     pub fn forget_idle_callers(&self) {
         self.rate.iter().for_each(DefaultKeyedRateLimiter::retain_recent);
     }
 
-    /// It names the scopes that the caller has as well, so that a client which asks for these loses none.
+    /// It names the scopes that the caller has as well, so that a client which asks for these loses
+    /// none.
     pub fn scope_challenge(&self, caller: &Caller, needed: Scope) -> String {
         let scopes =
             AGENT_SCOPES.into_iter().filter(|scope| *scope == needed || caller.has(*scope));
@@ -96,6 +100,7 @@ impl Admission {
     }
 }
 
+/// Tells a client where to get a token (RFC 9728). It needs no token itself.
 pub(super) async fn metadata(State(shared): State<Arc<Shared>>) -> Json<Value> {
     let Admission { callers, public_url, .. } = &shared.admission;
     let mut metadata = json!({

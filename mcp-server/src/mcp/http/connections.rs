@@ -28,7 +28,7 @@ impl Server {
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new())
-            .header_read_timeout(self.limits.patience)
+            .header_read_timeout(self.limits.client_timeout)
             .max_buf_size(MAX_HEAD_BYTES);
         let graceful = GracefulShutdown::new();
         let mut connections = JoinSet::new();
@@ -39,7 +39,8 @@ impl Server {
                 Some(_) = connections.join_next() => {}
                 stream = self.accept(&listener), if connections.len() < MAX_CONNECTIONS => {
                     let routes = TowerToHyperService::new(self.router.clone());
-                    connections.spawn(graceful.watch(http.serve_connection(TokioIo::new(stream), routes)));
+                    let connection = http.serve_connection(TokioIo::new(stream), routes);
+                    connections.spawn(graceful.watch(connection));
                 }
             }
         }
@@ -54,7 +55,8 @@ impl Server {
         if timeout_at(signalled + RECORD_WITHIN, self.service.stop()).await.is_err() {
             tracing::error!(
                 event = "stopped_early",
-                "Stopped with a call still running. If it was sending an order, that order is unconfirmed"
+                "Stopped with a call still running. If it was sending an order, that order is \
+                 unconfirmed"
             );
         }
     }
@@ -67,7 +69,7 @@ impl Server {
                     // Drops a client that stops reading its answer.
                     #[cfg(target_os = "linux")]
                     let _ = socket2::SockRef::from(&stream)
-                        .set_tcp_user_timeout(Some(self.limits.patience));
+                        .set_tcp_user_timeout(Some(self.limits.client_timeout));
                     return stream;
                 }
                 Err(error) => {

@@ -26,9 +26,11 @@ use crate::{
     mcp::{Gateway, MAX_MESSAGE_BYTES, tools},
 };
 
+/// rmcp's transport, without sessions.
 pub type Endpoint = StreamableHttpService<Gateway, NeverSessionManager>;
 
-/// It answers in JSON, or with an event stream once a call reports progress. A disconnect cancels the call.
+/// It answers in JSON, or with an event stream once a call reports progress. A disconnect cancels
+/// the call.
 pub fn new(gateway: Gateway) -> Endpoint {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -39,6 +41,7 @@ pub fn new(gateway: Gateway) -> Endpoint {
     StreamableHttpService::new(move || Ok(gateway.clone()), Arc::default(), config)
 }
 
+/// Admits the caller before reading the body, so that a stranger cannot make us buffer one.
 pub(super) async fn answer(
     State(shared): State<Arc<Shared>>,
     request: Request,
@@ -47,18 +50,20 @@ pub(super) async fn answer(
     shared.guards.check_origin(&head.headers)?;
     let caller = shared.admission.admit(&mut head.headers).await?;
     let body = shared.guards.read(body).await.map_err(|rejection| rejection.of(&caller))?;
-    let lack = lack(&caller, &body);
-    // The library logs the head at trace level, and some clients put their token in the query as well.
+    let missing_scope = missing_scope(&caller, &body);
+    // The library logs the head at trace level, and some clients put their token in the query as
+    // well.
     head.uri = http::Uri::from_static("/mcp");
     head.extensions.insert(Arc::clone(&caller));
     let response =
         shared.endpoint.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new);
-    // The service does the refusing, so that the attempt is in both traces. This adds what OAuth clients act on.
-    let (mut response, needed) = match lack {
-        Some(Lack::Certain(scope)) if response.status() == StatusCode::OK => {
+    // The service does the refusing, so that the attempt is in both traces. This adds what OAuth
+    // clients act on.
+    let (mut response, needed) = match missing_scope {
+        Some(MissingScope::Certain(scope)) if response.status() == StatusCode::OK => {
             (response, Some(scope))
         }
-        Some(Lack::IfForbidden(scope)) => {
+        Some(MissingScope::IfForbidden(scope)) => {
             let (response, is_forbidden) = is_forbidden(response).await;
             (response, is_forbidden.then_some(scope))
         }
@@ -74,7 +79,7 @@ pub(super) async fn answer(
 }
 
 /// A scope that the caller does not have.
-enum Lack {
+enum MissingScope {
     Certain(Scope),
     /// It opens every resource, but some are open without it.
     IfForbidden(Scope),
@@ -88,7 +93,7 @@ async fn is_forbidden(response: Response) -> (Response, bool) {
     (Response::from_parts(head, body.into()), code == Some(Code::Forbidden.as_str()))
 }
 
-fn lack(caller: &Caller, body: &[u8]) -> Option<Lack> {
+fn missing_scope(caller: &Caller, body: &[u8]) -> Option<MissingScope> {
     #[derive(Deserialize)]
     struct Message<'a> {
         #[serde(borrow)]
@@ -106,10 +111,10 @@ fn lack(caller: &Caller, body: &[u8]) -> Option<Lack> {
     match &*method {
         "tools/call" => {
             let any_of = tools::named(&params.name)?.about.scopes;
-            any_of.first().copied().filter(|_| !caller.has_any(any_of)).map(Lack::Certain)
+            any_of.first().copied().filter(|_| !caller.has_any(any_of)).map(MissingScope::Certain)
         }
         "resources/read" if !caller.has(Scope::StockRead) => {
-            Some(Lack::IfForbidden(Scope::StockRead))
+            Some(MissingScope::IfForbidden(Scope::StockRead))
         }
         _ => None,
     }

@@ -1,4 +1,5 @@
-//! What is checked of a request whoever sends it: its Host, its Origin, and its body's size and speed.
+//! What is checked of a request whoever sends it: its Host, its Origin, and its body's size and
+//! speed.
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,14 +20,16 @@ use crate::{auth::is_loopback, domain::text::plain, mcp::MAX_MESSAGE_BYTES};
 /// A client that is cut off while it sends never sees the answer, so it gets a moment to finish.
 const DISCARD_FOR: Duration = Duration::from_millis(500);
 
+/// Holds requests to the gateway's public address, and their bodies to a size and a time.
 pub struct Guards {
     public: Url,
-    patience: Duration,
+    client_timeout: Duration,
 }
 
 impl Guards {
-    pub fn new(public_url: &str, patience: Duration) -> anyhow::Result<Self> {
-        Ok(Self { public: public_url.parse()?, patience })
+    /// `client_timeout` is for a whole body, not for each part of it.
+    pub fn new(public_url: &str, client_timeout: Duration) -> anyhow::Result<Self> {
+        Ok(Self { public: public_url.parse()?, client_timeout })
     }
 
     /// DNS rebinding cannot produce a loopback name, and a sidecar uses one.
@@ -56,6 +59,7 @@ impl Guards {
         }
     }
 
+    /// The whole body. A refusal closes the connection, since the rest of the body is unread.
     pub async fn read(&self, body: Body) -> Result<Bytes, Rejection> {
         let mut too_large = body.size_hint().lower() > MAX_MESSAGE_BYTES as u64;
         let mut chunks = body.into_data_stream();
@@ -67,7 +71,7 @@ impl Guards {
             }
             Ok::<_, axum::Error>(())
         };
-        let (status, code, why) = match timeout(self.patience, reading).await {
+        let (status, code, why) = match timeout(self.client_timeout, reading).await {
             Ok(Ok(())) if !too_large => return Ok(whole.into()),
             Ok(Ok(())) => {
                 let _ =
@@ -97,6 +101,7 @@ fn foreign(code: &'static str, name: &str, value: Option<&HeaderValue>) -> Rejec
         .because(format!("{name}: {}", plain(&value, 200)))
 }
 
+/// Refuses a request under another site's name, as DNS rebinding would send.
 pub(super) async fn check_host(
     State(shared): State<Arc<Shared>>,
     request: Request,
@@ -111,6 +116,7 @@ pub(super) async fn check_host(
     Ok(next.run(request).await)
 }
 
+/// Holds the pages' forms to the same size and time as MCP messages.
 pub(super) async fn limit_body(
     State(shared): State<Arc<Shared>>,
     request: Request,

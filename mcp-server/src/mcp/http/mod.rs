@@ -26,12 +26,13 @@ use crate::{auth::Authenticator, service::Service};
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const TIDY_EVERY: Duration = Duration::from_secs(1);
 
+/// What one client may take of an instance.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     /// For each caller, on each instance.
     pub requests_a_minute: Option<NonZeroU32>,
     /// For a client to send its headers, to send its body, and to take the answer.
-    pub patience: Duration,
+    pub client_timeout: Duration,
 }
 
 /// The address of the MCP endpoint, which is also its name in OAuth.
@@ -39,6 +40,7 @@ pub fn resource(public_url: &str) -> String {
     format!("{public_url}/mcp")
 }
 
+/// Everything that `serve --http` answers: MCP, probes, metrics and the buyer's pages.
 pub struct Server {
     router: Router,
     service: Service,
@@ -67,6 +69,7 @@ impl Shared {
 }
 
 impl Server {
+    /// `pages` gets every path that is not the server's own. Only one can be made in a process.
     pub fn new(
         gateway: Gateway,
         callers: Authenticator,
@@ -76,7 +79,7 @@ impl Server {
         let service = gateway.service.clone();
         let public_url = &service.settings.public_url;
         let shared = Arc::new(Shared {
-            guards: Guards::new(public_url, limits.patience)?,
+            guards: Guards::new(public_url, limits.client_timeout)?,
             admission: Admission::new(callers, public_url, limits.requests_a_minute),
             endpoint: endpoint::new(gateway),
             monitor: Monitor::install(service.clone())?,

@@ -23,6 +23,7 @@ use crate::{
 const BUCKET_SECONDS: &[f64] =
     &[0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
+/// The state behind the probes and the metrics.
 pub struct Monitor {
     service: Service,
     recorder: PrometheusHandle,
@@ -30,6 +31,7 @@ pub struct Monitor {
 }
 
 impl Monitor {
+    /// Becomes the process's one metrics recorder, so a second call fails.
     pub fn install(service: Service) -> anyhow::Result<Self> {
         let recorder = PrometheusBuilder::new().set_buckets(BUCKET_SECONDS)?.install_recorder()?;
         // An alert on an increase misses the first one unless the series starts at zero.
@@ -62,12 +64,13 @@ impl Monitor {
     }
 }
 
+/// Checks nothing outside the process, since a restart would not mend StoreLink or the ledger.
 pub(super) async fn health() -> Json<Value> {
     Json(json!({"status": "ok"}))
 }
 
-/// Ready once the ledger has answered, which holds back a release with a wrong database setting. A later
-/// outage leaves it ready: reads still work, and every other instance has the same database.
+/// Ready once the ledger has answered, which holds back a release with a wrong database setting. A
+/// later outage leaves it ready: reads still work, and every other instance has the same database.
 pub(super) async fn ready(State(shared): State<Arc<Shared>>) -> (StatusCode, Json<Value>) {
     if !shared.monitor.ledger_has_answered.load(Ordering::Relaxed) {
         // In a task, so that a probe which gives up does not interrupt a migration.
@@ -83,6 +86,7 @@ pub(super) async fn ready(State(shared): State<Arc<Shared>>) -> (StatusCode, Jso
     (StatusCode::OK, health().await)
 }
 
+/// In Prometheus's format. They cover every store, so the caller must be allowed every store.
 pub(super) async fn metrics(
     State(shared): State<Arc<Shared>>,
     mut headers: HeaderMap,

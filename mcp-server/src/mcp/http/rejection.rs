@@ -1,4 +1,5 @@
-//! A request that is turned away before it reaches a tool or a page: answered, counted and traced in one place.
+//! A request that is turned away before it reaches a tool or a page: answered, counted and traced
+//! in one place.
 
 use std::borrow::Cow;
 
@@ -12,6 +13,7 @@ use storelink_observability::TraceContext;
 
 use crate::domain::caller::Caller;
 
+/// It is counted and traced when it becomes a response, so no caller can forget to.
 #[derive(Debug)]
 pub struct Rejection(Box<Details>);
 
@@ -38,11 +40,13 @@ impl Rejection {
         }))
     }
 
+    /// There is room for one: a second replaces the first.
     pub fn with_header(mut self, name: HeaderName, value: impl TryInto<HeaderValue>) -> Self {
         self.0.header = value.try_into().ok().map(|value| (name, value));
         self
     }
 
+    /// Names the caller in the trace.
     pub fn of(mut self, caller: &Caller) -> Self {
         self.0.caller = Some(caller.name().into());
         self
@@ -55,6 +59,7 @@ impl Rejection {
     }
 }
 
+/// Adds to the refusals metric, for a refusal that is not answered by a [`Rejection`].
 pub fn count(code: &'static str) {
     metrics::counter!("mcp_http_refusals_total", "code" => code).increment(1);
 }

@@ -1,4 +1,5 @@
-//! One file a prompt, and one line here to register it. A prompt names only tools that its caller has.
+//! One file a prompt, and one line here to register it. A prompt names only tools that its caller
+//! has.
 
 mod check_delivery;
 mod investigate_stockout;
@@ -29,6 +30,7 @@ use crate::{
 static ALL: [Prompt; 3] =
     [morning_reorder_review::PROMPT, investigate_stockout::PROMPT, check_delivery::PROMPT];
 
+/// A task and its numbered steps, which are fitted to each caller's tools.
 pub struct Prompt {
     pub name: &'static str,
     title: &'static str,
@@ -50,10 +52,12 @@ enum Step {
 }
 
 impl Prompt {
+    /// The required ones first, which [`Self::definition`] relies on.
     pub fn parameters(&self) -> impl Iterator<Item = &'static Parameter> + use<> {
         self.required.iter().chain(self.optional)
     }
 
+    /// Its entry in `prompts/list`.
     pub fn definition(&self) -> model::Prompt {
         let argument = |(index, parameter): (usize, &Parameter)| {
             let argument =
@@ -90,10 +94,12 @@ impl Prompt {
 }
 
 impl Gateway {
+    /// Those whose main tool the caller has.
     pub(super) fn prompts(&self, caller: &Caller) -> impl Iterator<Item = &'static Prompt> {
         ALL.iter().filter(|prompt| self.offers_tool(prompt.tool, caller))
     }
 
+    /// Answers `prompts/get`. A prompt that is not on offer is refused as if it did not exist.
     pub(super) fn fill_prompt(
         &self,
         request: GetPromptRequestParams,

@@ -1,4 +1,5 @@
 use futures::FutureExt;
+use strum::VariantArray;
 
 use super::{Page, Resource};
 use crate::{
@@ -18,7 +19,7 @@ pub const RESOURCE: Resource = Resource {
     mime_type: "text/markdown",
     intent: "read the help page",
     toolset: None,
-    scopes: &Scope::ALL,
+    scopes: Scope::VARIANTS,
     ttl_ms: 300_000,
     read: |gateway, context, _| std::future::ready(Ok(read(gateway, &context.caller))).boxed(),
 };

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use crate::{
     domain::{
         catalog::{Store, store_label},
-        delivery::{Claim, Comparison, Delivery, Discrepancy, Document, Knowledge},
+        delivery::{Claim, Comparison, Delivery, Discrepancy, Document, ProductFacts},
         error::Result,
         ids::{Reference, Sku},
         order::{Order, Report, State},
@@ -25,7 +25,7 @@ use crate::{
 pub struct Survey {
     store: Arc<Store>,
     products: HashMap<Sku, Product>,
-    known: Knowledge,
+    known: ProductFacts,
     reports: HashMap<Reference, Report>,
     warning: Option<String>,
 }
@@ -52,9 +52,9 @@ impl Service {
         };
         let products = join_all(Vec::from_iter(skus.iter().copied().cloned().map(product)));
         let (store, products) = tokio::join!(self.store_or_less(&first, store_id), products);
-        let mut known = Knowledge {
+        let mut known = ProductFacts {
             price_tolerance_percent: self.settings.price_tolerance_percent,
-            ..Knowledge::default()
+            ..ProductFacts::default()
         };
         for (sku, product) in &products {
             let cost =

@@ -21,12 +21,15 @@ use crate::domain::{
     text::plain,
 };
 
+/// A longer reply is refused whole, never cut short and read as if it were complete.
 pub const MAX_REPLY_BYTES: usize = 8 << 20;
 const KEY_HEADER: &str = "x-korral-store-key";
-/// Enough to hold the traced start of an error's body and the whole of any key that begins within it.
+/// Enough to hold the traced start of an error's body and the whole of any key that begins within
+/// it.
 const ERROR_BODY_BYTES: usize = 16 << 10;
 const TRACED_BODY_CHARS: usize = 300;
 
+/// The only layer that puts a key on the wire. It turns any reply but a 2xx into a [`Failure`].
 pub struct OneAttempt {
     pub gate: Arc<Gate>,
     pub keys: Arc<KeyRing>,
@@ -75,7 +78,9 @@ impl Middleware for OneAttempt {
                 retry_after(response.headers()),
                 self.read(response).await,
             ),
-            Err(reqwest_middleware::Error::Reqwest(error)) => (None, None, Err(broken(error))),
+            Err(reqwest_middleware::Error::Reqwest(error)) => {
+                (None, None, Err(transport_failure(error)))
+            }
             Err(other) => (None, None, Err(Failure::within(&other))),
         };
         drop(slot);
@@ -114,7 +119,7 @@ impl OneAttempt {
         while body.len() <= limit {
             match response.chunk().await {
                 Ok(Some(chunk)) => body.extend_from_slice(&chunk),
-                Err(error) if status.is_success() => return Err(broken(error)),
+                Err(error) if status.is_success() => return Err(transport_failure(error)),
                 Ok(None) | Err(_) => break,
             }
         }
@@ -192,7 +197,7 @@ fn classify(status: StatusCode) -> (Kind, Error) {
     }
 }
 
-fn broken(cause: reqwest::Error) -> Failure {
+fn transport_failure(cause: reqwest::Error) -> Failure {
     let (kind, error) = if cause.is_connect() {
         (Kind::NotConnected, Error::new(Code::Unavailable, "StoreLink could not be reached."))
     } else if cause.is_timeout() {

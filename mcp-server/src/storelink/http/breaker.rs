@@ -24,12 +24,14 @@ const FAILURES: u32 = 6;
 const STORES: usize = 6;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
-/// How long others wait to hear how the probe went, so that a call of several requests can succeed whole.
+/// How long others wait to hear how the probe went, so that a call of several requests can succeed
+/// whole.
 const PROBE_WAIT: Duration = Duration::from_millis(500);
 
 /// `None` stands for the routes without a store.
 type Part = Option<StoreId>;
 
+/// The outermost layer, so it counts whole requests and not attempts. Reads and orders share it.
 #[derive(Default)]
 pub struct Breaker {
     state: Mutex<State>,

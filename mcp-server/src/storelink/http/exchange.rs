@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::gate::{Lane, Slot};
 use crate::domain::error::{Code, Error};
 
+/// One request's state across its attempts. It travels in the request's extensions.
 #[derive(Clone)]
 pub struct Exchange {
     pub wanted: Wanted,
@@ -24,12 +25,14 @@ pub struct Exchange {
     pub not_before: Option<Instant>,
     /// Set for the one request that tests whether StoreLink is back.
     pub probing: bool,
-    /// A quick try at something that the call can do without: not retried, and no sign of an outage.
+    /// A quick try at something that the call can do without: not retried, and no sign of an
+    /// outage.
     pub optional: bool,
     pub last_failure: Option<Failure>,
 }
 
 impl Exchange {
+    /// Before any attempt: no key is chosen, and no slot is held.
     pub fn new(wanted: Wanted, lane: Lane, deadline: Instant, optional: bool) -> Self {
         Self {
             wanted,
@@ -45,11 +48,13 @@ impl Exchange {
         }
     }
 
+    /// Finds it among a request's extensions. Its absence is a bug.
     pub fn of(extensions: &mut Extensions) -> Result<&mut Self, Failure> {
         extensions.get_mut().ok_or_else(|| Failure::internal("a request had no exchange"))
     }
 }
 
+/// How far a request got, which decides whether it is safe to send again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// No attempt was made: no key, no time, or StoreLink is known to be down.
@@ -68,11 +73,13 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// If so, an order is unconfirmed, and must never be sent again.
     pub fn may_have_been_processed(self) -> bool {
         matches!(self, Self::NoAnswer | Self::Unreadable)
     }
 }
 
+/// A request that brought no usable reply.
 #[derive(Debug, Clone)]
 pub struct Failure {
     pub kind: Kind,
@@ -82,6 +89,7 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Marks the error as having arisen between the gateway and StoreLink.
     pub fn new(kind: Kind, error: Error) -> Self {
         Self { kind, error: error.on_storelink_leg(), is_last: false }
     }

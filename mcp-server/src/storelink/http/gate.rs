@@ -9,6 +9,7 @@ use tokio::{
 
 use crate::domain::error::{Code, Error, Result};
 
+/// Which queue a request waits in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
     /// Someone is waiting for this one answer.
@@ -31,10 +32,12 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// Keeps a sixteenth of `cap`, rounded down, out of the reach of bulk work.
     pub fn new(cap: usize) -> Self {
         Self { all: Arc::new(Semaphore::new(cap)), bulk: Arc::new(Semaphore::new(cap - cap / 16)) }
     }
 
+    /// Waits for a slot, in order of arrival. It never hands one out after `deadline`.
     pub async fn enter(&self, lane: Lane, deadline: Instant) -> Result<Slot> {
         let queue = async {
             let bulk = match lane {

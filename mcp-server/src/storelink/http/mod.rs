@@ -32,11 +32,13 @@ pub struct Reply {
 }
 
 impl Reply {
+    /// When StoreLink says that it answered, to the second.
     pub fn server_time(&self) -> Option<Timestamp> {
         httpdate::parse_http_date(self.date.as_ref()?.to_str().ok()?).ok()?.try_into().ok()
     }
 }
 
+/// Two clients, one for reads and one for orders, behind one cap and one breaker.
 pub struct Http {
     pub gate: Arc<Gate>,
     keys: Arc<KeyRing>,
@@ -50,6 +52,7 @@ pub struct Http {
 }
 
 impl Http {
+    /// Opens no connection.
     pub fn new(settings: &ClientSettings, keys: Arc<KeyRing>) -> Self {
         Self {
             gate: Arc::new(Gate::new(settings.max_concurrency)),
@@ -67,6 +70,7 @@ impl Http {
         }
     }
 
+    /// Anything but a GET is treated as an order, and is repeated only if it was not processed.
     pub async fn send(&self, request: Request, exchange: Exchange) -> Result<Reply, Failure> {
         let is_order = request.method() != Method::GET;
         let client = if is_order { &self.orders } else { &self.reads };
@@ -85,6 +89,7 @@ impl Http {
         Ok(Reply { body, date })
     }
 
+    /// Outermost first. Retries are inside the rotation, so each key gets its own.
     fn stack(&self, is_order: bool) -> reqwest::Result<ClientWithMiddleware> {
         let gate = Arc::clone(&self.gate);
         let keys = Arc::clone(&self.keys);
@@ -103,10 +108,12 @@ impl Http {
             .no_proxy()
             .retry(reqwest::retry::never())
             .user_agent(concat!("storelink-mcp/", env!("CARGO_PKG_VERSION")))
-            // Shorter than the whole attempt, so that "never connected" is told apart from "no answer".
+            // Shorter than the whole attempt, so that "never connected" is told apart from "no
+            // answer".
             .connect_timeout(self.timeout.mul_f32(0.9));
         if is_order {
-            // An idle connection that StoreLink is just closing would make an order needlessly unconfirmed.
+            // An idle connection that StoreLink is just closing would make an order needlessly
+            // unconfirmed.
             builder = builder.pool_max_idle_per_host(0);
         }
         if !self.uses_tls {

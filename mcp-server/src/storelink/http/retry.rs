@@ -9,10 +9,12 @@ use reqwest_retry::{
 
 use super::exchange::{Failure, Kind};
 
+/// A read changes nothing, so it may be repeated even when its fate is unknown.
 pub const READS: &[Kind] = &[Kind::NotConnected, Kind::Throttled, Kind::NoAnswer];
 /// Only what StoreLink certainly did not process.
 pub const ORDERS: &[Kind] = &[Kind::NotConnected, Kind::Throttled];
 
+/// Up to three more attempts after a failure of these kinds, 0.1 to 1 s apart.
 pub fn retrying(kinds: &'static [Kind]) -> impl Middleware {
     let backoff = ExponentialBackoff::builder()
         .retry_bounds(Duration::from_millis(100), Duration::from_secs(1))

@@ -21,6 +21,7 @@ const RETRIES: [Duration; 3] =
 /// A timed retry shares a reload this recent.
 const RECENT: Duration = Duration::from_millis(400);
 
+/// Repeats a request after a refused key. That is safe for an order, which was not processed.
 pub struct Rotation(pub Arc<KeyRing>);
 
 #[async_trait::async_trait]
@@ -83,7 +84,8 @@ impl Middleware for Rotation {
 }
 
 impl Rotation {
-    /// The store's other key; else another store's, where any will do; else, after a wait, the same again.
+    /// The store's other key; else another store's, where any will do; else, after a wait, the same
+    /// again.
     fn another(
         &self,
         wanted: &Wanted,
@@ -102,9 +104,9 @@ impl Rotation {
 
 fn still_refused(failure: Failure, Credential { store, key }: &Credential) -> Failure {
     let happened = format!(
-        "The key for store {store} was refused by StoreLink, even after the keys were read again. Ask Korral IT: \
-         \"Please check that the gateway's key file holds the current StoreLink key for store {store}. \
-         The key it tried has the fingerprint {}.\"",
+        "The key for store {store} was refused by StoreLink, even after the keys were read again. \
+         Ask Korral IT: \"Please check that the gateway's key file holds the current StoreLink key \
+         for store {store}. The key it tried has the fingerprint {}.\"",
         key.fingerprint()
     );
     Failure { error: failure.error.restated(Code::KeyRefused, happened), ..failure }
@@ -118,19 +120,22 @@ fn missing(wanted: &Wanted) -> Failure {
     Failure { kind: Kind::NotStarted, error, is_last: true }
 }
 
+/// For a caller none of whose stores has a key.
 #[track_caller]
 pub fn no_keys() -> Error {
-    let happened = "No store is available: the gateway holds a key for none of yours. Ask Korral IT to provision a \
-                    key for each store.";
+    let happened = "No store is available: the gateway holds a key for none of yours. Ask Korral \
+        IT to provision a key for each store.";
     Error::new(Code::StoreNotAvailable, happened)
 }
 
+/// For a store without a key, with the words to send to Korral IT.
 #[track_caller]
 pub fn no_key(store: &StoreId) -> Error {
     let happened = format!(
-        "Store {store} is not among the available stores, because the gateway holds no key for it. To get access, \
-         write to Korral IT: \"Please provision a StoreLink key for store {store} and add it to the key file of \
-         the Duvo gateway (storelink-mcp).\" It works as soon as they have, with no restart."
+        "Store {store} is not among the available stores, because the gateway holds no key for it. \
+         To get access, write to Korral IT: \"Please provision a StoreLink key for store {store} \
+         and add it to the key file of the Duvo gateway (storelink-mcp).\" It works as soon as \
+         they have, with no restart."
     );
     Error::new(Code::StoreNotAvailable, happened)
 }

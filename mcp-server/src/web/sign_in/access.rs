@@ -46,6 +46,7 @@ fn store_ids<'de, D: Deserializer<'de>>(
 }
 
 impl Grant {
+    /// Refuses a table that would grant nothing, or would grant a person an agent's scope.
     pub fn check(&self) -> anyhow::Result<()> {
         ensure!(
             !self.people.is_empty() || !self.groups.is_empty(),
@@ -75,7 +76,8 @@ impl Grant {
     }
 }
 
-/// A caller for each scope, so that reading everywhere and approving in one store never add up to approving everywhere.
+/// A caller for each scope, so that reading everywhere and approving in one store never add up to
+/// approving everywhere.
 pub struct Access {
     /// Sees stock and orders.
     pub viewer: Arc<Caller>,
@@ -86,12 +88,14 @@ pub struct Access {
 }
 
 impl Access {
+    /// For the one person who started `web` on their own machine.
     pub fn full(person: &Person) -> Self {
         let caller =
             Arc::new(Caller::person(&person.name, [Scope::AuditRead, Scope::OrdersApprove], None));
         Self { viewer: Arc::clone(&caller), reader: Arc::clone(&caller), approver: caller }
     }
 
+    /// What all the grants that cover the person add up to. `None` if none does.
     pub fn granted(person: &Person, grants: &[Grant]) -> Option<Self> {
         let theirs = Vec::from_iter(grants.iter().filter(|grant| grant.covers(person)));
         let caller = |scope: Scope| {
@@ -111,6 +115,7 @@ impl Access {
         })
     }
 
+    /// Whether to show the buttons that approve, decline and resolve this store's orders.
     pub fn may_decide(&self, store: &StoreId) -> bool {
         self.approver.has(Scope::OrdersApprove) && self.approver.sees(store)
     }
@@ -123,7 +128,8 @@ mod tests {
     fn access(person: Person) -> Option<Access> {
         let grants = [
             "groups = ['buyers']\nscopes = ['audit:read']",
-            "people = ['Buyer@korral.example', 'subject-1']\nscopes = ['orders:approve']\nstores = [47, '9']",
+            "people = ['Buyer@korral.example', 'subject-1']\nscopes = ['orders:approve']\nstores = \
+             [47, '9']",
         ];
         Access::granted(&person, &grants.map(|grant| toml::from_str(grant).unwrap()))
     }

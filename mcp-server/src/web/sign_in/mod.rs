@@ -1,4 +1,5 @@
-//! How a person gets a session: from an OpenID Connect provider, or from the link that `web` prints.
+//! How a person gets a session: from an OpenID Connect provider, or from the link that `web`
+//! prints.
 
 mod access;
 mod provider;
@@ -30,7 +31,7 @@ use sha2::{Digest, Sha256};
 use super::{
     POLICY, Site,
     cookies::Jar,
-    layout::{bare_page, doorstep_with_head, link},
+    layout::{bare_page, bare_page_with_head, link},
     visit::Posted,
 };
 use crate::{auth::is_loopback, domain::text::plain};
@@ -38,15 +39,18 @@ use crate::{auth::is_loopback, domain::text::plain};
 const TIME_TO_SIGN_IN: Duration = Duration::from_mins(15);
 /// In practice it ends with the process, whose key it is sealed with.
 const LOCAL_SESSION: Duration = Duration::from_hours(30 * 24);
-/// A server never sees the `#reference` of a link, and a provider's form loses it. Without this, only that is lost.
+/// A server never sees the `#reference` of a link, and a provider's form loses it. Without this,
+/// only that is lost.
 const KEEP_FRAGMENT: &str =
     "location.replace(document.links[0].href+encodeURIComponent(location.hash))";
 
+/// A provider under `serve --http`, and a link under `web`.
 pub enum SignInMethod {
     Provider(Box<Provider>),
     Local(Local),
 }
 
+/// The sign-in of `web`: one person, and a code that works once.
 pub struct Local {
     person: Person,
     code: String,
@@ -72,6 +76,7 @@ impl SignInMethod {
     }
 }
 
+/// Kept in the browser's encrypted cookie and nowhere else, so any instance can serve it.
 #[derive(Serialize, Deserialize)]
 pub struct Session {
     pub person: Person,
@@ -80,6 +85,7 @@ pub struct Session {
 }
 
 impl Session {
+    /// The cookie's name, before the jar adds its prefix.
     pub const COOKIE: &str = "session";
 
     fn start(jar: Jar, person: Person, life: Duration, next: &str) -> Response {
@@ -88,6 +94,7 @@ impl Session {
     }
 }
 
+/// The query of `/sign-in` and of its callback. What is absent is empty.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Parameters {
@@ -124,10 +131,11 @@ pub fn ask(sign_in_method: &SignInMethod, request: &Parts) -> Response {
         "{POLICY}; script-src 'sha256-{}'",
         BASE64_STANDARD.encode(Sha256::digest(KEEP_FRAGMENT))
     );
-    let page = doorstep_with_head(StatusCode::UNAUTHORIZED, "Taking you to sign in", head, text);
+    let page = bare_page_with_head(StatusCode::UNAUTHORIZED, "Taking you to sign in", head, text);
     ([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response()
 }
 
+/// `/sign-in`: spends the one-time code, or sends the browser to the provider.
 pub async fn begin(
     State(site): State<Arc<Site>>,
     headers: HeaderMap,
@@ -135,11 +143,11 @@ pub async fn begin(
 ) -> Response {
     let jar = site.cookies.jar(&headers);
     match &site.sign_in_method {
-        SignInMethod::Local(sign_in_method)
-            if same_secret(&given.code, &sign_in_method.code)
-                && !sign_in_method.used.swap(true, Ordering::SeqCst) =>
+        SignInMethod::Local(local)
+            if same_secret(&given.code, &local.code)
+                && !local.used.swap(true, Ordering::SeqCst) =>
         {
-            Session::start(jar, sign_in_method.person.clone(), LOCAL_SESSION, "/")
+            Session::start(jar, local.person.clone(), LOCAL_SESSION, "/")
         }
         SignInMethod::Local(_) if jar.get::<Session>(Session::COOKIE).is_some() => {
             Redirect::to("/").into_response()
@@ -156,6 +164,7 @@ pub async fn begin(
     }
 }
 
+/// `/sign-in/callback`: starts a session, if this browser began the sign-in.
 pub async fn finish(
     State(site): State<Arc<Site>>,
     headers: HeaderMap,
@@ -187,6 +196,7 @@ pub async fn finish(
     (jar.cookies, refusal).into_response()
 }
 
+/// Removes this browser's cookie. The session at the provider goes on.
 pub async fn sign_out(Posted(visit, _): Posted) -> Response {
     let page = match visit.site.sign_in_method {
         SignInMethod::Provider(_) => {
@@ -199,6 +209,7 @@ pub async fn sign_out(Posted(visit, _): Posted) -> Response {
     (visit.jar.without(Session::COOKIE).cookies, page).into_response()
 }
 
+/// The page for someone whom the provider knows, and no grant covers.
 pub fn no_access(person: &Person) -> Response {
     let advice = format!("You signed in as {}. Ask Korral IT to give you access.", person.name);
     try_again(StatusCode::FORBIDDEN, "You have no access yet", &advice)
@@ -228,7 +239,8 @@ pub fn same_secret(one: &str, other: &str) -> bool {
     Sha256::digest(one) == Sha256::digest(other)
 }
 
-/// Named after the `state`, so that only the browser that began can finish, and tabs do not undo each other.
+/// Named after the `state`, so that only the browser that began can finish, and tabs do not undo
+/// each other.
 fn attempt_cookie(state: &str) -> String {
     format!("sign-in-{state}")
 }
@@ -260,7 +272,8 @@ fn use_the_link() -> Response {
 }
 
 fn new_link_advice() -> maud::Markup {
-    html! { p { code { "storelink-mcp web" } " prints a link when it starts. It works once: for another, start it again." } }
+    html! { p { code { "storelink-mcp web" } " prints a link when it starts. It works once: for \
+    another, start it again." } }
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::{Person, SignIn};
-use crate::{auth::private_address, domain::text::plain, web::cookies::Cookies};
+use crate::{auth::secure_address, domain::text::plain, web::cookies::Cookies};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// Short, so that the provider's new signing keys are soon known.
@@ -49,6 +49,7 @@ struct OtherClaims {
 
 impl AdditionalClaims for OtherClaims {}
 
+/// The gateway as a client of the identity provider.
 pub struct Provider {
     pub settings: SignIn,
     issuer: IssuerUrl,
@@ -72,7 +73,7 @@ impl Provider {
         let issuer = IssuerUrl::new(settings.issuer.clone()).context("issuer")?;
         let callback = RedirectUrl::new(format!("{public_url}/sign-in/callback"))?;
         for (name, url) in [("issuer", issuer.url()), ("STORELINK_PUBLIC_URL", callback.url())] {
-            private_address(url.as_str()).map_err(|why| anyhow!("{name} {why}"))?;
+            secure_address(url.as_str()).map_err(|why| anyhow!("{name} {why}"))?;
         }
         ensure!(
             callback.url().path() == "/sign-in/callback",
@@ -112,6 +113,7 @@ impl Provider {
         Ok((url, state.into_secret(), Attempt { nonce, verifier }))
     }
 
+    /// Exchanges the callback's code, and checks that the ID token belongs to this attempt.
     pub async fn finish(
         &self,
         code: String,
@@ -128,7 +130,8 @@ impl Provider {
             .context("checking the ID token")?;
         let mut sources = vec![serde_json::to_value(&verified)?];
 
-        // A provider may keep the email address and the groups out of the token, for its user info endpoint.
+        // A provider may keep the email address and the groups out of the token, for its user info
+        // endpoint.
         let lacks = |claim: &str| sources.iter().all(|claims| claims.get(claim).is_none());
         let wants_groups = self.settings.access.iter().any(|grant| !grant.groups.is_empty());
         if (lacks("email") || (wants_groups && lacks(&self.settings.groups_claim)))

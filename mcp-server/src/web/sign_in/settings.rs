@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::access::Grant;
 
+/// The provider, the secrets, and who may do what. No `Debug`: it holds secrets.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SignIn {
@@ -48,6 +49,7 @@ impl SignIn {
         }
     }
 
+    /// The checks that need no file and no request.
     pub(super) fn check(&self) -> anyhow::Result<()> {
         ensure!(
             self.session_hours.is_none_or(|hours| (1..=720).contains(&hours)),
@@ -59,6 +61,7 @@ impl SignIn {
         })
     }
 
+    /// Counted from signing in. Using the pages does not extend it.
     pub(super) fn session_life(&self) -> Duration {
         Duration::from_hours(self.session_hours.unwrap_or(12).into())
     }
@@ -68,10 +71,13 @@ impl SignIn {
         secret("STORELINK_CLIENT_SECRET", &self.client_secret_file, &self.client_secret)
     }
 
+    /// From the environment, else the file, else the table itself.
     pub(super) fn session_secret(&self) -> anyhow::Result<String> {
-        secret("STORELINK_SESSION_SECRET", &self.session_secret_file, &self.session_secret)?.context(
-            "set STORELINK_SESSION_SECRET, session_secret_file or session_secret, the same on every instance",
-        )
+        secret("STORELINK_SESSION_SECRET", &self.session_secret_file, &self.session_secret)?
+            .context(
+                "set STORELINK_SESSION_SECRET, session_secret_file or session_secret, the same on \
+             every instance",
+            )
     }
 }
 

@@ -16,9 +16,9 @@ const WEEKDAY_LINES: f64 = 300.0;
 
 /// The share of a day's sales that is made before each hour, for each weekday.
 #[derive(Debug, Clone)]
-pub struct Rhythm([[f64; 25]; 7]);
+pub struct HourlyShares([[f64; 25]; 7]);
 
-impl Rhythm {
+impl HourlyShares {
     /// Counts till lines and not units, so that one bulk purchase does not make a rush hour.
     pub fn learn(hours: &[Hour], clock: &Clock) -> Self {
         let mut lines = [[0.0; 24]; 7];
@@ -52,7 +52,8 @@ impl Rhythm {
         }))
     }
 
-    /// The share of a local day's sales that is made before a local time: 0 on earlier days, 1 on later.
+    /// The share of a local day's sales that is made before a local time: 0 on earlier days, 1 on
+    /// later.
     pub fn share_before(&self, day: i64, local: i64) -> f64 {
         let second = (local - day * DAY).clamp(0, DAY);
         let hour = (second / HOUR) as usize;
@@ -68,6 +69,7 @@ pub fn weekday(day: i64) -> usize {
     day.rem_euclid(7) as usize
 }
 
+/// The value at `index`, or 0 past the end.
 pub fn at(values: &[f64], index: usize) -> f64 {
     values.get(index).copied().unwrap_or(0.0)
 }

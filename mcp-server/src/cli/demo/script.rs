@@ -1,19 +1,20 @@
-//! The scenes. The agent acts on the answers it gets, and each claim is held against the mock's own records.
+//! The scenes. The agent acts on the answers it gets, and each claim is held against the mock's own
+//! records.
 
 use anyhow::{Context, ensure};
 use serde_json::json;
 use storelink_mock::{BUTTER, Match, Rotation, Stub};
 
 use super::{
-    answers::{Ordered, Plan, Previewed, Scan, Stock},
-    stage::Stage,
+    answers::{Ordered, Plan, Previewed, Scan, Status, Stock, Would},
+    environment::Environment,
 };
 use crate::{
     cli::{
         context::CommandContext,
         screen::{Screen, Tone},
     },
-    domain::{order::Order, text::counted},
+    domain::{error::Code, order::Order, text::counted},
     service::Resolution,
 };
 
@@ -21,23 +22,25 @@ const ORDER_ABOVE_GAP: f64 = 6.0;
 const PLAN_LINES: usize = 3;
 const CHECK: &str = "get_store_inventory_and_sales";
 
-pub struct Story<'a> {
-    pub stage: &'a Stage,
+/// The scenes, which must run in order: later ones rely on the orders of earlier ones.
+pub struct Script<'a> {
+    pub environment: &'a Environment,
     pub screen: &'a mut Screen,
 }
 
-impl Story<'_> {
+impl Script<'_> {
+    /// Checks two stores and orders for one. Returns that order.
     pub async fn butter(&mut self) -> anyhow::Result<Ordered> {
         self.screen.heading("1. The job")?;
         let task = format!(
-            "\"Butter is running low at stores 47 and 102. Compare stock with the last 24 hours of sales, and \
-             order the gap wherever it is above {ORDER_ABOVE_GAP}.\""
+            "\"Butter is running low at stores 47 and 102. Compare stock with the last 24 hours of \
+             sales, and order the gap wherever it is above {ORDER_ABOVE_GAP}.\""
         );
         self.say("Buyer", &task)?;
         let mut placed = None;
         for store in ["47", "102"] {
             let stock: Stock =
-                self.stage.call(CHECK, json!({"store_id": store, "sku": BUTTER})).await?;
+                self.environment.call(CHECK, json!({"store_id": store, "sku": BUTTER})).await?;
             let Stock {
                 store_name,
                 on_hand,
@@ -62,7 +65,7 @@ impl Story<'_> {
             }
         }
         let exists: Vec<_> =
-            self.stage.mock.orders().into_iter().map(|o| (o.store_id, o.quantity)).collect();
+            self.environment.mock.orders().into_iter().map(|o| (o.store_id, o.quantity)).collect();
         self.claim(
             exists == [("47".into(), 8)],
             "StoreLink has exactly one order: 8 for store 47.",
@@ -70,40 +73,48 @@ impl Story<'_> {
         placed.context("the agent ordered nothing")
     }
 
+    /// Changes a key while a request is in flight.
     pub async fn rotation(&mut self) -> anyhow::Result<()> {
         self.screen.heading("2. Keys")?;
-        self.stage.mock.clear_journal();
-        self.stage.mock.rotate(Rotation::of("102").on_request(1))?;
+        self.environment.mock.clear_journal();
+        self.environment.mock.rotate(Rotation::of("102").on_request(1))?;
         self.say("IT", "Rotates store 102's key while a request is in flight.")?;
         let stock: Stock =
-            self.stage.call(CHECK, json!({"store_id": "102", "sku": BUTTER})).await?;
+            self.environment.call(CHECK, json!({"store_id": "102", "sku": BUTTER})).await?;
         self.say(
             "Agent",
             &format!("Notices nothing. {}: {} left.", stock.store_name, stock.on_hand),
         )?;
-        let refused =
-            self.stage.mock.journal().iter().filter(|request| request.status == Some(401)).count();
+        let refused = self
+            .environment
+            .mock
+            .journal()
+            .iter()
+            .filter(|request| request.status == Some(401))
+            .count();
         self.claim(
             refused > 0,
             "StoreLink refused the old key; the gateway found the new one and tried again.",
         )
     }
 
+    /// Asks about a store that has no key.
     pub async fn unknown_store(&mut self) -> anyhow::Result<()> {
-        self.stage.mock.clear_journal();
-        let refusal = self.stage.refusal(CHECK, json!({"store_id": "999", "sku": BUTTER})).await?;
-        let (code, _) = refusal.split_once(':').context("the refusal has no code")?;
+        self.environment.mock.clear_journal();
+        let code =
+            self.environment.refusal(CHECK, json!({"store_id": "999", "sku": BUTTER})).await?;
         self.say(
             "Agent",
             &format!("Asks about store 999, which has no key. Gets {code}, and what to ask of IT."),
         )?;
-        let holds = refusal.contains("Korral IT") && self.stage.mock.journal().is_empty();
+        let holds = code == Code::StoreNotAvailable && self.environment.mock.journal().is_empty();
         self.claim(holds, "No request reached StoreLink.")
     }
 
+    /// Orders the same again and then more, and neither is sent.
     pub async fn repeats(&mut self, buyer: &CommandContext, first: &Ordered) -> anyhow::Result<()> {
         self.screen.heading("3. An order is never sent twice")?;
-        self.stage.mock.clear_journal();
+        self.environment.mock.clear_journal();
         let Ordered { store_id: store, quantity, .. } = first;
         let again = self.order(store, *quantity, "not sure that it went through").await?;
         ensure!(
@@ -128,14 +139,15 @@ impl Story<'_> {
         buyer.service.decline(&buyer.person, &more.reference, Some(&note)).await?;
         self.say("Buyer", &format!("Declines it: \"{note}\"."))?;
         self.claim(
-            self.stage.mock.count(Match::place_order()) == 0,
+            self.environment.mock.count(Match::place_order()) == 0,
             "Neither was sent to StoreLink.",
         )
     }
 
+    /// Loses StoreLink's reply to an order, which the buyer then resolves.
     pub async fn lost_reply(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
         self.screen.heading("4. An order is never lost")?;
-        self.stage.mock.clear_journal();
+        self.environment.mock.clear_journal();
         let lost = self.order_and_lose_the_reply("12").await?;
         let sent = format!("Orders {} for store {}.", lost.quantity, lost.store_id);
         self.say(
@@ -144,21 +156,27 @@ impl Story<'_> {
         )?;
         let again = self.order(&lost.store_id, lost.quantity, "no answer the first time").await?;
         self.say("Agent", &format!("Tries again. Still {}, and left for a person.", again.status))?;
-        let real =
-            self.stage.mock.orders().into_iter().find(|order| order.store_id == lost.store_id);
+        let real = self
+            .environment
+            .mock
+            .orders()
+            .into_iter()
+            .find(|order| order.store_id == lost.store_id);
         let id = real.context("StoreLink does not have the order whose reply was lost")?.order_id;
         buyer
             .service
             .resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?), false)
             .await?;
         self.say("Buyer", &format!("Finds it in StoreLink as {id}, and resolves it as placed."))?;
-        self.claim(self.stage.mock.count(Match::place_order()) == 1, "It was sent once.")
+        self.claim(self.environment.mock.count(Match::place_order()) == 1, "It was sent once.")
     }
 
+    /// Scans every store, and orders for the most urgent as one plan.
     pub async fn scan_and_plan(&mut self) -> anyhow::Result<()> {
         self.screen.heading("5. The whole chain, in one call")?;
         self.screen.flush()?;
-        let scan: Scan = self.stage.call("find_stockout_risks", json!({"skus": [BUTTER]})).await?;
+        let scan: Scan =
+            self.environment.call("find_stockout_risks", json!({"skus": [BUTTER]})).await?;
         let at_risk = scan.at_risk.len() + scan.omitted;
         let found =
             format!("Scans butter at {}: {at_risk} at risk.", counted(scan.checked, "store"));
@@ -173,25 +191,26 @@ impl Story<'_> {
                 .chance_empty_before_delivery
                 .map_or("?".into(), |chance| format!("{:.0}", chance * 100.0));
             self.screen.line(&format!(
-                "{:11}{:24}{:>3} left, {chance:>3}% likely to run out before a delivery; order {units}",
+                "{:11}{:24}{:>3} left, {chance:>3}% likely to run out before a delivery; order \
+                 {units}",
                 "", shelf.store_name, shelf.on_hand
             ))?;
             lines.push(json!({"store_id": shelf.store_id, "sku": BUTTER, "quantity": units}));
         }
         let tool = "submit_replenishment_plan";
-        let before = self.stage.mock.orders().len();
+        let before = self.environment.mock.orders().len();
         let preview: Plan<Previewed> =
-            self.stage.call(tool, json!({"lines": lines, "preview": true})).await?;
-        let would_send = preview.orders.iter().filter(|line| line.would == "send").count();
-        let previewed = self.stage.mock.orders().len();
+            self.environment.call(tool, json!({"lines": lines, "preview": true})).await?;
+        let would_send = preview.orders.iter().filter(|line| line.would == Would::Send).count();
+        let previewed = self.environment.mock.orders().len();
         let plan: Plan<Ordered> =
-            self.stage.call(tool, json!({"lines": lines, "reason": "running out"})).await?;
+            self.environment.call(tool, json!({"lines": lines, "reason": "running out"})).await?;
         let ids: Vec<_> = plan.orders.iter().filter_map(|line| line.order_id.as_deref()).collect();
         self.say(
             "Agent",
             &format!("Previews them as a plan, then submits it: {}.", ids.join(", ")),
         )?;
-        let added = self.stage.mock.orders().len() - previewed;
+        let added = self.environment.mock.orders().len() - previewed;
         let holds = previewed == before && [would_send, ids.len(), added] == [lines.len(); 3];
         self.claim(
             holds,
@@ -202,7 +221,8 @@ impl Story<'_> {
         )
     }
 
-    pub async fn books_agree(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
+    /// Checks that the ledger and StoreLink hold exactly the same orders.
+    pub async fn compare_ledger(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
         let ledger =
             buyer.service.orders(&buyer.person, Default::default(), None, 100).await?.orders;
         let placed = |order: Order| {
@@ -214,7 +234,7 @@ impl Story<'_> {
         };
         let mut ours: Vec<_> = ledger.into_iter().filter_map(placed).collect();
         let mut theirs: Vec<_> = self
-            .stage
+            .environment
             .mock
             .orders()
             .into_iter()
@@ -229,10 +249,10 @@ impl Story<'_> {
     }
 
     /// Gives the pages something to show: one order to approve, and one to look for in StoreLink.
-    pub async fn leave_work(&mut self) -> anyhow::Result<String> {
-        let ordered = self.stage.mock.orders();
+    pub async fn leave_orders_waiting(&mut self) -> anyhow::Result<String> {
+        let ordered = self.environment.mock.orders();
         let mut free = self
-            .stage
+            .environment
             .mock
             .keys()
             .into_keys()
@@ -241,25 +261,35 @@ impl Story<'_> {
         let held =
             self.order(&one, 600, "baking week: the leaflet has butter on its cover").await?;
         let lost = self.order_and_lose_the_reply(&another).await?;
-        ensure!(held.status == "pending_approval", "an order above the limit is {}", held.status);
-        let real = self.stage.mock.orders().pop().context("StoreLink has no orders")?.order_id;
+        ensure!(
+            held.status == Status::PendingApproval,
+            "an order above the limit is {}",
+            held.status
+        );
+        let real =
+            self.environment.mock.orders().pop().context("StoreLink has no orders")?.order_id;
         Ok(format!(
-            "{} is above the limit, and waits for your approval. {} is unconfirmed: the mock has it as {real}.",
+            "{} is above the limit, and waits for your approval. {} is unconfirmed: the mock has \
+             it as {real}.",
             held.reference, lost.reference
         ))
     }
 
     async fn order_and_lose_the_reply(&self, store: &str) -> anyhow::Result<Ordered> {
-        self.stage.mock.stub(Stub::on(Match::place_order()).accept_then_drop().times(1));
+        self.environment.mock.stub(Stub::on(Match::place_order()).accept_then_drop().times(1));
         let order = self.order(store, 30, "weekend promotion").await?;
-        ensure!(order.status == "unconfirmed", "an order whose reply was lost is {}", order.status);
+        ensure!(
+            order.status == Status::Unconfirmed,
+            "an order whose reply was lost is {}",
+            order.status
+        );
         Ok(order)
     }
 
     async fn order(&self, store: &str, quantity: u64, reason: &str) -> anyhow::Result<Ordered> {
         let order =
             json!({"store_id": store, "sku": BUTTER, "quantity": quantity, "reason": reason});
-        self.stage.call("create_replenishment_order", order).await
+        self.environment.call("create_replenishment_order", order).await
     }
 
     fn say(&mut self, who: &str, what: &str) -> anyhow::Result<()> {

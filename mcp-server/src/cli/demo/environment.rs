@@ -1,8 +1,9 @@
-//! What the demo runs on: a mock StoreLink, the real gateway as a child process, and a real MCP client.
+//! What the demo runs on: a mock StoreLink, the real gateway as a child process, and a real MCP
+//! client.
 
 use std::{path::PathBuf, process::Stdio};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use rmcp::{
     RoleClient, ServiceExt,
     model::{CallToolRequestParams, CallToolResult},
@@ -15,48 +16,58 @@ use storelink_mock::MockStoreLink;
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use crate::config::{Config, Flags};
+use crate::{
+    config::{Config, Flags},
+    domain::error::Code,
+};
 
 /// A slow machine should make the demo slow, not wrong.
-const PATIENCE_MS: u64 = 120_000;
+const TIMEOUT_MS: u64 = 120_000;
 /// All that the gateway inherits, so that no setting of the user's can point it at anything real.
 const INHERITED: [&str; 5] =
     ["PATH", "SYSTEMROOT", "TZDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
 
-pub struct Stage {
+/// The three running parts, and the folder that they share.
+pub struct Environment {
     pub mock: MockStoreLink,
     client: RunningService<RoleClient, ()>,
     folder: Folder,
 }
 
+/// Holds every file of the run, and is removed when it is dropped.
 pub struct Folder(TempDir);
 
 impl Folder {
+    /// The gateway's config file. The paths in it are relative to this folder.
     pub fn settings(&self) -> PathBuf {
         self.0.path().join("gateway.toml")
     }
 
+    /// Written by the mock, and again on each rotation.
     pub fn keys(&self) -> PathBuf {
         self.0.path().join("keys.json")
     }
 
+    /// Written only for `--web`.
     pub fn assortment(&self) -> PathBuf {
         self.0.path().join("assortment.csv")
     }
 
+    /// The gateway's technical trace.
     pub fn trace(&self) -> PathBuf {
         self.0.path().join("trace.jsonl")
     }
 }
 
-impl Stage {
+impl Environment {
+    /// Returns once the client has finished MCP's handshake with the gateway.
     pub async fn start() -> anyhow::Result<Self> {
         let folder = Folder(tempfile::tempdir().context("cannot make a temporary folder")?);
         let mock = MockStoreLink::builder().keys_file(folder.keys()).start().await?;
         let settings = format!(
             "url = \"{}\"\nkeys_file = \"keys.json\"\ndatabase_url = \"sqlite://ledger.db\"\n\
              trace_file = \"trace.jsonl\"\naudit_file = \"audit.jsonl\"\n\
-             timeout_ms = {PATIENCE_MS}\nscan_timeout_ms = {PATIENCE_MS}\n",
+             timeout_ms = {TIMEOUT_MS}\nscan_timeout_ms = {TIMEOUT_MS}\n",
             mock.url()
         );
         std::fs::write(folder.settings(), settings)?;
@@ -70,6 +81,7 @@ impl Stage {
         Ok(Self { mock, client, folder })
     }
 
+    /// Where the run's keys, ledger and traces are.
     pub fn folder(&self) -> &Folder {
         &self.folder
     }
@@ -79,6 +91,7 @@ impl Stage {
         Config::load(Flags { config: Some(self.folder.settings()), ..flags })
     }
 
+    /// The structured result of a call that should succeed.
     pub async fn call<T: DeserializeOwned>(
         &self,
         tool: &'static str,
@@ -93,16 +106,16 @@ impl Stage {
         }
     }
 
-    /// The text of a call that should fail.
-    pub async fn refusal(&self, tool: &'static str, arguments: Value) -> anyhow::Result<String> {
+    /// The code of a call that should fail. An error's text starts with it, and then a colon.
+    pub async fn refusal(&self, tool: &'static str, arguments: Value) -> anyhow::Result<Code> {
         let result = self.send(tool, arguments).await?;
-        (result.is_error == Some(true))
-            .then(|| text(&result))
-            .with_context(|| format!("{tool} was not refused"))
+        ensure!(result.is_error == Some(true), "{tool} was not refused");
+        let code = text(&result).split_once(':').and_then(|(code, _)| code.parse().ok());
+        code.context("the refusal has no code")
     }
 
     /// Closes the gateway's input, and waits for it to leave.
-    pub async fn hang_up(&mut self) -> anyhow::Result<()> {
+    pub async fn close(&mut self) -> anyhow::Result<()> {
         Ok(self.client.close().await.map(drop)?)
     }
 
