@@ -1,8 +1,11 @@
 //! Rules about the tree itself, and the files that it ships.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     fs,
+    iter::Peekable,
     path::{Path, PathBuf},
+    str::SplitWhitespace,
 };
 
 use crate::support::World;
@@ -71,6 +74,140 @@ fn imports_point_down() {
             );
         }
         assert!(module == "ledger" || !text.contains("sqlx"), "{file:?} uses sqlx");
+    }
+}
+
+/// A module's or an item's path, one word for each part.
+type Words = Vec<String>;
+
+/// The paths that one file writes, outside comments and its inline tests.
+#[derive(Default)]
+struct Paths {
+    /// What each `use` brings in, by the name that it gets.
+    used: BTreeMap<String, Words>,
+    all: Vec<Words>,
+}
+
+impl Paths {
+    fn of(source: &str) -> Self {
+        let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let mut code = String::new();
+        for line in source.lines().filter(|line| !line.trim_start().starts_with("//")) {
+            for c in line.replace("::", "§").chars().chain([' ']) {
+                if c.is_alphanumeric() || c == '_' {
+                    code.push(c);
+                } else {
+                    code.extend([' ', c, ' ']);
+                }
+            }
+        }
+        let mut paths = Self::default();
+        let mut tokens = code.split_whitespace().peekable();
+        while let Some(&token) = tokens.peek() {
+            let is_use = token == "use" && tokens.next().is_some();
+            paths.read(&mut tokens, Words::new(), is_use);
+        }
+        paths
+    }
+
+    /// Reads `a::b`, `a::b as c` or `a::{…}`, and always at least one token.
+    fn read(&mut self, tokens: &mut Peekable<SplitWhitespace>, mut path: Words, is_use: bool) {
+        path.extend(tokens.next().map(String::from));
+        while tokens.next_if_eq(&"§").is_some() {
+            if is_use && tokens.next_if_eq(&"{").is_some() {
+                while tokens.next_if_eq(&"}").is_none() && tokens.peek().is_some() {
+                    self.read(tokens, path.clone(), true);
+                    tokens.next_if_eq(&",");
+                }
+                return;
+            }
+            path.extend(tokens.next().map(String::from));
+        }
+        path.pop_if(|last| last == "self");
+        if is_use {
+            let alias = tokens.next_if_eq(&"as").and_then(|_| tokens.next()).map(String::from);
+            self.used.extend(alias.or(path.last().cloned()).map(|name| (name, path.clone())));
+        }
+        if path.len() > 1 {
+            self.all.push(path);
+        }
+    }
+}
+
+/// The module that defines what `path` means in `from`. `None` for another crate's item.
+fn defining_module(
+    modules: &BTreeMap<Words, Paths>,
+    from: &Words,
+    path: &[String],
+) -> Option<Words> {
+    let mut module = from.clone();
+    for (place, word) in path.iter().enumerate() {
+        let child = [module.as_slice(), &path[place..=place]].concat();
+        match word.as_str() {
+            "crate" => module.clear(),
+            "super" => drop(module.pop()),
+            "self" => {}
+            _ if modules.contains_key(&child) => module = child,
+            // `use anyhow::anyhow` must not be followed to itself.
+            _ => match modules[&module].used.get(word).filter(|used| used[0] != *word) {
+                Some(used) => {
+                    let onwards = [used.as_slice(), &path[place + 1..]].concat();
+                    return defining_module(modules, &module, &onwards);
+                }
+                None => return (place > 0).then_some(module),
+            },
+        }
+    }
+    Some(module)
+}
+
+/// The pairs of files that import each other, among `(path below src, text)`.
+///
+/// A `mod.rs` and the files below it are one module and its parts, so they may use each other. But
+/// an item that a `mod.rs` only passes on counts as an import of the file that defines it.
+fn mutual_imports<'a>(sources: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let module = |file: &str| -> Words {
+        let words = file.trim_end_matches(".rs").split(['/', '\\']);
+        words.filter(|word| !matches!(*word, "mod" | "lib")).map(String::from).collect()
+    };
+    let modules: BTreeMap<_, _> =
+        sources.into_iter().map(|(file, text)| (module(file), Paths::of(text))).collect();
+    let mut imports = BTreeSet::new();
+    for (from, paths) in &modules {
+        let targets = paths.all.iter().filter_map(|path| defining_module(&modules, from, path));
+        imports.extend(targets.map(|to| (from.clone(), to)));
+    }
+    let pairs = imports.iter().filter(|(one, other)| {
+        one < other && !other.starts_with(one) && imports.contains(&(other.clone(), one.clone()))
+    });
+    pairs.map(|(one, other)| format!("{} and {}", one.join("::"), other.join("::"))).collect()
+}
+
+#[test]
+fn a_mutual_import_is_found_through_re_exports_and_inline_paths() {
+    let sources = |second| {
+        [
+            ("lib.rs", "mod a;"),
+            ("a/mod.rs", "pub use one::One; use self::two::Inner as Two; struct Parent;"),
+            ("a/one.rs", "use super::{Parent, Two};"),
+            ("a/two.rs", second),
+        ]
+    };
+    for second in ["use crate::{a::{One, Parent}};", "fn f() { super::one::g() }"] {
+        assert_eq!(mutual_imports(sources(second)), ["a::one and a::two"], "{second}");
+    }
+    assert_eq!(mutual_imports(sources("// super::One\nuse super::Parent;")), [""; 0]);
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    for member in ["mcp-server", "keys", "observability", "storelink-mock"] {
+        let source = root().join(member).join("src");
+        let paths = files(&source, "rs");
+        let texts: Vec<_> = paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+        let names = paths.iter().map(|path| path.strip_prefix(&source).unwrap().to_str().unwrap());
+        let pairs = mutual_imports(names.zip(texts.iter().map(String::as_str)));
+        assert_eq!(pairs, [""; 0], "in {member}");
     }
 }
 

@@ -57,6 +57,7 @@ impl Tokens {
         self.fresh(good_for).await.callers.get(&hash).cloned()
     }
 
+    /// Whether a token with this name is in force.
     pub(super) async fn has_name(&self, name: &str) -> bool {
         self.fresh(|_| TRUSTED_FOR).await.callers.values().any(|caller| caller.name() == name)
     }

@@ -3,13 +3,22 @@
 use std::cmp::Reverse;
 
 use super::{
-    Layout, SheetError,
+    SheetError,
     records::{Records, Text},
 };
 
 /// Semicolon first: in a file of one column, a comma is then part of the value.
 const SEPARATORS: [u8; 3] = *b";,\t";
 const MAX_ROWS_ABOVE: usize = 50;
+
+/// The columns that a caller knows, and the largest file that it accepts. Other columns are
+/// ignored.
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    pub required: &'static [&'static str],
+    pub optional: &'static [&'static str],
+    pub max_bytes: u64,
+}
 
 /// The row that names the columns. Its width bounds the rows below it.
 pub(super) struct Header {

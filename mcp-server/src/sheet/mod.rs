@@ -10,5 +10,6 @@ mod tests;
 mod writer;
 
 pub use error::{Problem, SheetError};
-pub use reader::{Column, Layout, Row, Sheet};
+pub use header::Layout;
+pub use reader::{Column, Row, Sheet};
 pub use writer::{Writer, to_csv};

@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
     Problem, SheetError,
-    header::Header,
+    header::{Header, Layout},
     number::{ParsedNumber, is_formatted_id, split_currency},
     records::{Records, Text},
 };
@@ -15,15 +15,6 @@ use crate::domain::units::Units;
 const MAX_QUOTED_CHARS: usize = 40;
 const TOTAL_LABELS: [&str; 8] =
     ["total", "totals", "subtotal", "grand total", "sum", "celkem", "součet", "spolu"];
-
-/// The columns that a caller knows, and the largest file that it accepts. Other columns are
-/// ignored.
-#[derive(Debug, Clone, Copy)]
-pub struct Layout {
-    pub required: &'static [&'static str],
-    pub optional: &'static [&'static str],
-    pub max_bytes: u64,
-}
 
 /// A column of the layout. One that the file lacks reads as blank in every row.
 #[derive(Debug, Clone, Copy)]

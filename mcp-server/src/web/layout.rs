@@ -8,7 +8,6 @@ use maud::{DOCTYPE, Markup, html};
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr, VariantArray};
 
-use super::words::Clock;
 use crate::{domain::order::Order, wording};
 
 /// The pages in the navigation bar, in order. A variant's name is its label.
@@ -50,7 +49,7 @@ impl Tone {
 }
 
 /// A whole page for someone who is signed in. `account` goes at the end of the top bar.
-pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Clock) -> Markup {
+pub fn page(current: Tab, title: &str, account: Markup, main: Markup, zone_name: &str) -> Markup {
     document(
         title,
         html! {},
@@ -70,7 +69,7 @@ pub fn page(current: Tab, title: &str, account: Markup, main: Markup, clock: &Cl
                 (account)
             }
             main #main { (main) }
-            footer { "Times are " (clock.place()) " time." }
+            footer { "Times are " (zone_name) " time." }
         },
     )
 }

@@ -94,7 +94,7 @@ fn routes(service: Service, cookies: Cookies, sign_in_method: SignInMethod) -> R
         .route("/risks/shelf", get(risks::shelf))
         .route("/sign-in", get(sign_in::begin))
         .route("/sign-in/callback", get(sign_in::finish))
-        .route("/sign-out", post(sign_in::sign_out))
+        .route("/sign-out", post(visit::sign_out))
         .with_state(Arc::new(Site {
             service,
             cookies,

@@ -114,7 +114,7 @@ impl Visit {
                 button.link { "Sign out" }
             },
         );
-        let page = layout::page(tab, title, account, main, &self.clock);
+        let page = layout::page(tab, title, account, main, &self.clock.place());
         (status, self.jar.clone().without(NOTICE).cookies, page).into_response()
     }
 
@@ -160,6 +160,11 @@ impl FromRequest<Arc<Site>> for Posted {
             )),
         }
     }
+}
+
+/// `/sign-out`. It takes a form of ours, so that another site cannot sign anyone out.
+pub async fn sign_out(Posted(visit, _): Posted) -> Response {
+    sign_in::end_session(&visit.site.sign_in_method, visit.jar)
 }
 
 fn explained(error: &Error) -> String {

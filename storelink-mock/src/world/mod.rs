@@ -5,11 +5,13 @@ mod catalogue;
 mod generated;
 mod position;
 pub(crate) mod replay;
+mod sale;
 mod stores;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-pub(crate) use position::{Position, Sale};
+pub(crate) use position::Position;
+pub(crate) use sale::Sale;
 use serde_json::{Value, json};
 
 use crate::MADETA;

@@ -6,33 +6,13 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde_json::Value;
 
 use super::{
-    DAY, World, butter,
+    DAY, Sale, World, butter,
     catalogue::Product,
     generated::{GeneratedShelf, PRAGUE},
 };
 
 /// How far back made-up sales go.
 const HISTORY_DAYS: i64 = 400;
-
-/// One till line. A negative quantity is a return.
-#[derive(Clone, Copy)]
-pub(crate) struct Sale {
-    /// Unique within a position.
-    pub id: i64,
-    pub at: Timestamp,
-    pub quantity: f64,
-}
-
-impl Sale {
-    /// The id comes from the day and the sale's number in it, so it is the same on every read.
-    pub(super) fn generated(day: i64, number: i64, second: i64, quantity: f64) -> Self {
-        Self {
-            id: day * 100_000 + number,
-            at: Timestamp::from_second(second).unwrap_or_default(),
-            quantity,
-        }
-    }
-}
 
 /// What has been set for one SKU at one store.
 #[derive(Clone, Default)]

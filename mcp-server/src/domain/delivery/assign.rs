@@ -2,27 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Ambiguous, AmbiguousCause, DeliveryLine, ExpectedOrder, findings};
+use super::{Ambiguous, AmbiguousCause, DeliveryLine, ExpectedOrder, findings, totals::LineTotals};
 use crate::domain::{
     ids::{OrderId, Sku},
     units::Units,
 };
-
-/// Lines added up.
-#[derive(Default)]
-pub(super) struct LineTotals {
-    pub quantity: Units,
-    pub by_price: BTreeMap<Units, Units>,
-}
-
-impl LineTotals {
-    fn add(&mut self, quantity: Units, by_price: impl IntoIterator<Item = (Units, Units)>) {
-        self.quantity += quantity;
-        for (price, units) in by_price {
-            *self.by_price.entry(price).or_default() += units;
-        }
-    }
-}
 
 /// An order, and what the document has for it.
 pub(super) struct AssignedOrder<'a> {

@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::{
     Ambiguous, AmbiguousCause, Candidate, Discrepancy, DiscrepancyKind, ExpectedOrder, Match,
-    assign::LineTotals,
+    totals::LineTotals,
 };
 use crate::domain::{
     ids::{OrderId, Sku},

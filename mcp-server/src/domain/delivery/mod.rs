@@ -33,6 +33,7 @@ mod invoice;
 mod report;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use std::collections::HashSet;
 
@@ -45,7 +46,7 @@ pub use report::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::assign::{Assignment, LineTotals};
+use self::{assign::Assignment, totals::LineTotals};
 use super::{
     ids::{OrderId, Reference, Sku, SupplierId},
     units::Units,

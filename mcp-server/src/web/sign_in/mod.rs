@@ -32,7 +32,6 @@ use super::{
     POLICY, Site,
     cookies::Jar,
     layout::{bare_page, bare_page_with_head, link},
-    visit::Posted,
 };
 use crate::{auth::is_loopback, domain::text::plain};
 
@@ -197,8 +196,8 @@ pub async fn finish(
 }
 
 /// Removes this browser's cookie. The session at the provider goes on.
-pub async fn sign_out(Posted(visit, _): Posted) -> Response {
-    let page = match visit.site.sign_in_method {
+pub fn end_session(method: &SignInMethod, jar: Jar) -> Response {
+    let page = match method {
         SignInMethod::Provider(_) => {
             try_again(StatusCode::OK, "You have signed out", "You can close this tab.")
         }
@@ -206,7 +205,7 @@ pub async fn sign_out(Posted(visit, _): Posted) -> Response {
             bare_page(StatusCode::OK, "You have signed out", new_link_advice())
         }
     };
-    (visit.jar.without(Session::COOKIE).cookies, page).into_response()
+    (jar.without(Session::COOKIE).cookies, page).into_response()
 }
 
 /// The page for someone whom the provider knows, and no grant covers.
