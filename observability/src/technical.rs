@@ -9,7 +9,12 @@ use tracing::{
     level_filters::LevelFilter,
     span,
 };
-use tracing_subscriber::{Layer, filter::Targets, layer::Context, registry::LookupSpan};
+use tracing_subscriber::{
+    Layer,
+    filter::{FilterExt, Targets},
+    layer::Context,
+    registry::LookupSpan,
+};
 
 use crate::{AUDIT_LOGGER, Sink};
 
@@ -36,8 +41,13 @@ where
     constant.add("mcp_server", &identity);
     let trace_prefix =
         identity.project.map(|name| format!("projects/{name}/traces/")).unwrap_or_default();
-    TechnicalLayer { sink, constant, trace_prefix }
-        .with_filter(filter.with_target(AUDIT_LOGGER, LevelFilter::OFF))
+    // Audit records hold the agent's `reason`, and below `warn` the MCP SDK quotes whole messages. This is a
+    // filter of its own, because within one a more specific directive would win.
+    let at_most = Targets::new()
+        .with_default(LevelFilter::TRACE)
+        .with_target(AUDIT_LOGGER, LevelFilter::OFF)
+        .with_target("rmcp", LevelFilter::WARN);
+    TechnicalLayer { sink, constant, trace_prefix }.with_filter(filter.and(at_most))
 }
 
 struct TechnicalLayer {

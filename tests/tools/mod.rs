@@ -10,6 +10,7 @@ mod outage;
 mod protocol;
 mod quantities;
 mod reads;
+mod reason;
 mod reference;
 mod replies;
 mod traces;

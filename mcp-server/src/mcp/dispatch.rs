@@ -134,17 +134,36 @@ fn intent(tool: Option<&Registered>, name: &str, given: &JsonObject) -> Intent {
         (Some(tool), _) => tool.about.intent.into(),
         (None, _) => format!("use \"{}\"", plain(name, 64)).into(),
     };
-    let json = serde_json::to_string(given).unwrap_or_default();
+    let traced = without_reasons(given.clone().into());
+    let json = traced.to_string();
     let arguments = if json.len() > TRACED_ARGUMENT_CHARS {
         plain(&json, TRACED_ARGUMENT_CHARS).into()
     } else {
-        given.clone().into()
+        traced
     };
     Intent {
         to,
         store_id: arguments::id(given, "store_id"),
         sku: arguments::id(given, "sku"),
         arguments,
+    }
+}
+
+/// A model may also put a `reason` on a plan's line, or send the lines as JSON text. Neither is for the engineer.
+fn without_reasons(value: Value) -> Value {
+    match value {
+        Value::Object(members) => (members.into_iter())
+            .map(|(name, value)| {
+                let value = if name == REASON { Value::Null } else { without_reasons(value) };
+                (name, value)
+            })
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_reasons).collect(),
+        Value::String(text) => match text.find(&format!("\"{REASON}\"")) {
+            Some(at) => format!("{}…", text.get(..at).unwrap_or_default()).into(),
+            None => text.into(),
+        },
+        other => other,
     }
 }
 
