@@ -6,6 +6,7 @@ mod catalog;
 mod definitions;
 mod history;
 mod keys;
+mod long_answers;
 mod outage;
 mod protocol;
 mod quantities;

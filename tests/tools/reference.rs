@@ -15,6 +15,9 @@ This page is generated from the gateway's own tool list: `UPDATE_DOCS=1 cargo te
 Every tool also takes `reason`, a sentence of up to 1,000 characters for the buyer's audit trail. Any result may carry
 `warnings` and `next_actions`, as lists of sentences. A failure is text only: a code, what happened, what to do and the
 trace id. `?` marks an argument that is optional, or a result field that may be absent.
+
+A result comes as `structuredContent` and as text. No text is longer than 30,000 characters: see
+[long answers](long-answers.md).
 ";
 /// Told once, in the opening.
 const COMMON: [&str; 3] = [".reason", ".warnings", ".next_actions"];

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::{
-    Gateway, Rpc, arguments,
+    Gateway, Rpc, arguments, fit,
     schema::{MAX_REASON_CHARS, REASON},
     tool::{Answer, Registered},
     tools,
@@ -53,7 +53,7 @@ impl Gateway {
             never = progress => match never {},
         };
         outcome.or_else(|error| {
-            let text = format!("{} (trace id {trace_id})", error.for_agent());
+            let text = fit::message(format!("{} (trace id {trace_id})", error.for_agent()));
             match tool {
                 Some(_) => Ok(CallToolResult::error(vec![ContentBlock::text(text)])),
                 // The specification makes this one a protocol error.
@@ -93,11 +93,12 @@ async fn answer(
     {
         answer.warnings.push(UNSTORED.into());
     }
-    Ok(render(answer))
+    Ok(render(tool, answer))
 }
 
-/// Clients pass on only one of the two forms, so each is complete.
+/// Clients pass on only one of the two forms, so each is complete, unless the text would be too long.
 fn render(
+    tool: &Registered,
     Answer { mut output, warnings, next_actions, mut text, .. }: Answer<Value>,
 ) -> CallToolResult {
     for (name, lines) in [("warnings", warnings), ("next_actions", next_actions)] {
@@ -107,6 +108,7 @@ fn render(
         }
     }
     let text = text.unwrap_or_else(|| serde_json::to_string(&output).unwrap_or_default());
+    let text = fit::answer(text, &output, tool.how_to_see_more);
     let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
     result.structured_content = Some(output);
     result

@@ -3,6 +3,7 @@
 mod arguments;
 mod completion;
 mod dispatch;
+mod fit;
 pub mod http;
 mod parameter;
 mod prompts;

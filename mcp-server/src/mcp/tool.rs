@@ -64,6 +64,8 @@ pub enum Effect {
 
 pub trait Tool: 'static {
     const ABOUT: About;
+    /// What an agent can do when the text of a long answer has no room for all its rows.
+    const HOW_TO_SEE_MORE: &str = "No cursor leads to them: ask for fewer at a time.";
     type Input: DeserializeOwned + JsonSchema + Send;
     type Output: Serialize + JsonSchema;
 
@@ -124,6 +126,8 @@ type Run = for<'a> fn(
 /// A tool with its types erased.
 pub struct Registered {
     pub about: About,
+    /// See [`Tool::HOW_TO_SEE_MORE`].
+    pub how_to_see_more: &'static str,
     run: Run,
     schemas: fn() -> (JsonObject, JsonObject),
     definition: OnceLock<rmcp::model::Tool>,
@@ -133,6 +137,7 @@ impl Registered {
     pub const fn of<T: Tool>() -> Self {
         Self {
             about: T::ABOUT,
+            how_to_see_more: T::HOW_TO_SEE_MORE,
             run: |service, context, given, schema| {
                 run::<T>(service, context, given, schema).boxed()
             },

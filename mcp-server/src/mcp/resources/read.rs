@@ -15,6 +15,7 @@ use crate::{
     mcp::{
         Gateway, Rpc,
         dispatch::UNSTORED,
+        fit,
         parameter::{Given, SKU, STORE_ID},
     },
     service::{Intent, RequestContext},
@@ -82,11 +83,11 @@ fn render(Page { body, next_cursor, warnings, .. }: Page, uri: &str) -> String {
         next_cursor.map(|cursor| ("next_uri".into(), format!("{path}?cursor={cursor}").into())),
     );
     members.extend((!warnings.is_empty()).then(|| ("warnings".into(), warnings.into())));
-    Value::Object(members).to_string()
+    fit::page(members)
 }
 
 fn refusal(error: &Error, uri: &str, trace_id: &str) -> ErrorData {
-    let text = format!("{} (trace id {trace_id})", error.for_agent());
+    let text = fit::message(format!("{} (trace id {trace_id})", error.for_agent()));
     let data = Some(json!({"uri": uri, "code": error.code().as_str()}));
     match error.code() {
         Code::NotFound | Code::NotCarried | Code::StoreNotAvailable | Code::NoAssortment => {

@@ -53,6 +53,8 @@ impl Tool for RecordDelivery {
         scopes: &[Scope::OrdersWrite],
         effect: Effect::Records,
     };
+    const HOW_TO_SEE_MORE: &str = "Before it is recorded, verify_delivery shows them in parts. Afterwards, a buyer \
+                                   has each discrepancy among the claims. Do not record it in parts.";
     type Input = Input;
     type Output = Output;
 

@@ -75,6 +75,8 @@ impl Tool for SubmitPlan {
         scopes: &[Scope::OrdersWrite],
         effect: Effect::Orders,
     };
+    const HOW_TO_SEE_MORE: &str =
+        "To see them, preview those lines in smaller plans, or use list_replenishment_orders.";
     type Input = Input;
     type Output = Output;
 

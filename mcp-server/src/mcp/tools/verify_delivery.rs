@@ -49,6 +49,8 @@ impl Tool for VerifyDelivery {
         scopes: SEE_ORDERS,
         effect: Effect::Reads,
     };
+    const HOW_TO_SEE_MORE: &str = "To see them, verify the document in parts, with each SKU's lines together. \
+                                   A part calls the other parts' orders missing.";
     type Input = Input;
     type Output = Output;
 
