@@ -12,6 +12,7 @@ mod ordering;
 mod outside;
 mod pages;
 mod project;
+mod release;
 mod resources;
 mod scan;
 pub mod support;
