@@ -1,6 +1,7 @@
 //! Black-box tests: each one runs the real binary.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
+mod audit;
 mod backtest;
 mod butter;
 mod cli;

@@ -33,18 +33,42 @@ pub struct AuditRecord {
 }
 
 impl AuditRecord {
+    /// Writes it to the audit stream.
     pub fn emit(&self) {
-        #[derive(Serialize)]
-        struct Line<'a> {
-            logger: &'static str,
-            severity: &'static str,
-            #[serde(flatten)]
-            record: &'a AuditRecord,
-        }
-        let line = Line { logger: AUDIT_LOGGER, severity: "NOTICE", record: self };
-        if let Ok(line) = serde_json::to_string(&line) {
-            tracing::info!(target: AUDIT_LOGGER, line = (line + "\n").as_str());
-        }
+        emit(self);
+    }
+}
+
+/// A step, and where it stands in the hash chain over the stored steps.
+#[derive(Debug, Clone, Serialize)]
+pub struct ChainedAuditRecord {
+    /// The step.
+    #[serde(flatten)]
+    pub record: AuditRecord,
+    /// The chain's head just after the step. `None` when the step is not known to be stored as it
+    /// reads here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chain_head: Option<String>,
+}
+
+impl ChainedAuditRecord {
+    /// Writes it to the audit stream, as one line.
+    pub fn emit(&self) {
+        emit(self);
+    }
+}
+
+fn emit(record: &impl Serialize) {
+    #[derive(Serialize)]
+    struct Line<'a, R> {
+        logger: &'static str,
+        severity: &'static str,
+        #[serde(flatten)]
+        record: &'a R,
+    }
+    let line = Line { logger: AUDIT_LOGGER, severity: "NOTICE", record };
+    if let Ok(line) = serde_json::to_string(&line) {
+        tracing::info!(target: AUDIT_LOGGER, line = (line + "\n").as_str());
     }
 }
 

@@ -7,7 +7,7 @@ mod otlp;
 mod sink;
 mod technical;
 
-pub use audit::{AUDIT_LOGGER, AuditRecord, audit_layer};
+pub use audit::{AUDIT_LOGGER, AuditRecord, ChainedAuditRecord, audit_layer};
 pub use context::TraceContext;
 pub use event::{Attempt, ErrorReport, Event, Leg, Link, call_span};
 pub use otlp::{export_span, flush_spans, start_span_export};

@@ -6,6 +6,7 @@ mod claims;
 mod context;
 mod demo;
 mod doctor;
+mod log;
 mod orders;
 mod screen;
 mod serve;
@@ -49,7 +50,7 @@ enum Command {
     Serve(serve::Args),
     /// List, approve, decline and resolve orders; pause and resume ordering
     Orders(orders::Args),
-    /// Print a day's digest for a buyer, or export its steps as CSV
+    /// Print a day's digest for a buyer, export its steps as CSV, or verify the audit trail
     Audit(audit::Args),
     /// List, export and close claims against suppliers
     Claims(claims::Args),
@@ -87,7 +88,7 @@ pub fn run() -> ExitCode {
             let _ = writeln!(io::stderr(), "error: {error:#}");
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
+        outcome => outcome.unwrap_or(ExitCode::SUCCESS),
     }
 }
 
@@ -111,12 +112,12 @@ fn parse() -> (Cli, Option<anyhow::Error>) {
 async fn dispatch(
     Cli { command, flags }: Cli,
     broken_variable: Option<anyhow::Error>,
-) -> anyhow::Result<()> {
-    match command {
+) -> anyhow::Result<ExitCode> {
+    let outcome = match command {
         Command::Demo(args) => demo::run(args, flags.port).await,
         Command::Serve(args) => serve::run(args, flags).await,
         Command::Orders(args) => orders::run(args, flags).await,
-        Command::Audit(args) => audit::run(args, flags).await,
+        Command::Audit(args) => return audit::run(args, flags).await,
         Command::Claims(args) => claims::run(args, flags).await,
         Command::Trace(args) => trace::run(args, flags).await,
         Command::Doctor(args) => doctor::run(args, broken_variable.map_or(Ok(flags), Err)).await,
@@ -128,5 +129,6 @@ async fn dispatch(
             clap_complete::generate(shell, &mut Cli::command(), "storelink-mcp", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }

@@ -3,6 +3,7 @@
 pub mod actor;
 pub mod caller;
 pub mod catalog;
+pub mod chain;
 mod code;
 pub mod delivery;
 pub mod error;

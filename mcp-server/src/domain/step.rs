@@ -1,9 +1,12 @@
 //! A step of the audit trail.
 
 use jiff::Timestamp;
-use storelink_observability::AuditRecord;
+use storelink_observability::{AuditRecord, ChainedAuditRecord};
 
-use super::ids::{Reference, Sku, StoreId};
+use super::{
+    chain::{Head, StoredStep},
+    ids::{Reference, Sku, StoreId},
+};
 
 /// The outcome of a step that did what was asked, and has no order status to give.
 pub const OK: &str = "ok";
@@ -40,10 +43,13 @@ impl AuditEntry {
     }
 }
 
+/// One entry of the audit trail.
 #[derive(Debug, Clone)]
 pub struct Step {
     /// Given by the ledger; `None` until it is stored.
     pub number: Option<i64>,
+    /// The link that stored it as it reads here. Only a step that is being written has one.
+    pub head: Option<Head>,
     pub at: Timestamp,
     pub trace_id: String,
     pub caller: String,
@@ -58,13 +64,40 @@ pub struct Step {
 }
 
 impl Step {
+    /// The text, after the number if it has one.
     pub fn message(&self) -> String {
         self.number
             .map_or_else(|| self.text.clone(), |number| format!("Step {number}. {}", self.text))
     }
 
-    pub fn into_record(self) -> AuditRecord {
-        AuditRecord {
+    /// The row to store, under `number`.
+    pub fn to_stored(&self, number: i64) -> StoredStep {
+        StoredStep {
+            number,
+            at: self.at.as_millisecond(),
+            trace_id: self.trace_id.clone(),
+            caller: self.caller.clone(),
+            action: self.action.clone(),
+            reason: self.reason.clone(),
+            outcome: self.outcome.clone(),
+            store_id: self.store_id.as_ref().map(ToString::to_string),
+            sku: self.sku.as_ref().map(ToString::to_string),
+            reference: self.reference.as_ref().map(ToString::to_string),
+            text: self.text.clone(),
+        }
+    }
+
+    /// Notes where the ledger has put it.
+    pub fn stored_as(&mut self, head: Head) {
+        self.number = Some(head.step);
+        self.head = Some(head);
+    }
+
+    /// For the audit stream. A step without a number is not known to be stored, so it vouches for
+    /// no link.
+    pub fn into_record(self) -> ChainedAuditRecord {
+        let chain_head = self.number.and(self.head.as_ref()).map(Head::to_string);
+        let record = AuditRecord {
             message: self.message(),
             time: self.at,
             step_number: self.number,
@@ -76,6 +109,7 @@ impl Step {
             store_id: self.store_id.map(|id| id.to_string()),
             sku: self.sku.map(|sku| sku.to_string()),
             reference: self.reference.map(|reference| reference.to_string()),
-        }
+        };
+        ChainedAuditRecord { record, chain_head }
     }
 }

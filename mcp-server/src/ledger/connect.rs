@@ -19,6 +19,7 @@ const MIGRATIONS: &[(i64, &str, &str)] = &[
     (1, "orders and steps", include_str!("migrations/0001_orders_and_steps.sql")),
     (2, "deliveries and claims", include_str!("migrations/0002_deliveries_and_claims.sql")),
     (3, "what orders bring", include_str!("migrations/0003_what_orders_bring.sql")),
+    (4, "audit chain", include_str!("migrations/0004_audit_chain.sql")),
 ];
 
 /// Where the ledger is.
@@ -97,7 +98,8 @@ impl Location {
         let pool = AnyPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(patience)
-            .test_before_acquire(!self.is_sqlite())
+            // A batch of steps begins with a read, which is test enough.
+            .test_before_acquire(!self.is_sqlite() && !matches!(purpose, Purpose::Steps))
             .after_connect(move |connection, _| {
                 Box::pin(async move { sqlx::Executor::execute(connection, set_up).await.map(drop) })
             });
@@ -107,12 +109,14 @@ impl Location {
     }
 
     pub(super) async fn migrate(&self, pool: &AnyPool) -> sqlx::Result<()> {
-        let serial = if self.is_sqlite() {
-            "INTEGER PRIMARY KEY AUTOINCREMENT"
+        let (serial, clustered, wait_for_steps) = if self.is_sqlite() {
+            ("INTEGER PRIMARY KEY AUTOINCREMENT", "WITHOUT ROWID", "")
         } else {
-            "BIGSERIAL PRIMARY KEY"
+            ("BIGSERIAL PRIMARY KEY", "", "LOCK TABLE steps IN SHARE MODE;")
         };
         let migrations = MIGRATIONS.iter().map(|&(version, name, sql)| {
+            let sql =
+                sql.replace("{clustered}", clustered).replace("{wait_for_steps}", wait_for_steps);
             // The checksum must not depend on how the source was checked out.
             let sql =
                 AssertSqlSafe(sql.replace("{serial}", serial).replace('\r', "")).into_sql_str();

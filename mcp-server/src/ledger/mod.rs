@@ -1,6 +1,7 @@
 //! Orders, deliveries and audit steps, in SQLite or PostgreSQL. The only place with SQL.
 
 mod batch;
+mod chain;
 mod claims;
 mod connect;
 mod deliveries;
@@ -18,6 +19,7 @@ use std::{
 };
 
 use batch::Batches;
+pub use chain::{Sealing, UnlinkedSteps};
 pub use connect::Location;
 use connect::Purpose;
 pub use keys::KeyUse;
@@ -34,6 +36,7 @@ use tokio::{
 pub use transaction::Transaction;
 
 use crate::domain::{
+    chain::Head,
     error::{Code, Error, Result},
     order::Order,
     step::Step,
@@ -60,7 +63,8 @@ struct Inner {
     /// SQLite has one writer, and makes the others poll. Within this process they queue fairly here.
     write_turn: Option<Arc<tokio::sync::Mutex<()>>>,
     resting_until: Mutex<Option<Instant>>,
-    new_steps: Batches<Step, i64>,
+    new_steps: Batches<Step, Head>,
+    chain: chain::Memory,
     shelf_reads: Batches<ShelfId, Result<Vec<Order>>>,
 }
 
@@ -76,6 +80,7 @@ impl Ledger {
             write_turn: location.is_sqlite().then(Arc::default),
             resting_until: Mutex::default(),
             new_steps: Batches::new(),
+            chain: chain::Memory::default(),
             shelf_reads: Batches::new(),
             location,
             clock,
@@ -123,7 +128,11 @@ impl Ledger {
     async fn migrated(&self) -> Result<()> {
         let Inner { location, orders, migrated, .. } = &*self.0;
         if !migrated.initialized() {
-            patiently(Box::pin(migrated.get_or_try_init(|| location.migrate(orders)))).await?;
+            let prepare = || async {
+                location.migrate(orders).await?;
+                self.start_sealing().await
+            };
+            patiently(Box::pin(migrated.get_or_try_init(prepare))).await?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The audit trail's rows.
+//! The audit trail as people read it: each step once, with the outcome that was added to it.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use sqlx::{Row, any::AnyRow};
 
 use super::{
-    Ledger, patiently,
+    Ledger,
     sql::{Columns, Sql, millis, text},
 };
 use crate::domain::{
@@ -18,6 +18,7 @@ use crate::domain::{
 /// Numbers follow time to within this, on instances whose clocks differ.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(5);
 
+/// Which steps to read, and in which order.
 #[derive(Debug, Clone, Default)]
 pub struct StepFilter {
     /// From the first time up to, but not including, the second.
@@ -30,6 +31,7 @@ pub struct StepFilter {
     pub newest_first: bool,
 }
 
+/// Some of the steps that a filter matches.
 #[derive(Debug, Clone, Default)]
 pub struct StepPage {
     pub steps: Vec<Step>,
@@ -38,52 +40,76 @@ pub struct StepPage {
 }
 
 impl Ledger {
-    /// For a step that changes no order. Returns its number, once it is stored.
-    pub async fn add_step(&self, step: Step) -> Result<i64> {
-        self.0.new_steps.ask(step, self, Self::add_steps).await
-    }
-
-    async fn add_steps(self, steps: Vec<Step>) -> Result<Vec<i64>> {
-        self.migrated().await?;
-        let _turn = self.write_turn().await;
-        Ok(numbers(&patiently(insert(&steps).query().fetch_all(&self.0.steps)).await?)?)
-    }
-
+    /// Up to `limit` steps that come after the number `past`, in the filter's order.
     pub async fn steps(
         &self,
         filter: &StepFilter,
         past: Option<i64>,
         limit: usize,
     ) -> Result<StepPage> {
-        let mut sql = Sql::new(
-            "SELECT number, at, trace_id, caller, action, reason, outcome, store_id, sku, reference, text \
-             FROM steps WHERE 1 = 1",
-        );
         let (mut above, mut below) = if filter.newest_first { (None, past) } else { (past, None) };
         if let Some((from, to)) = filter.between {
-            // Times become a range of numbers, which every index ends in. `+ 0` keeps the planner on that.
+            // Times become a range of numbers, which every index ends in. `+ 0` keeps the planner
+            // on that.
             above = above
                 .max(self.number_near("at < ", from - CLOCK_SLACK, " ORDER BY at DESC").await?);
             let next_day = self.number_near("at > ", to + CLOCK_SLACK, " ORDER BY at").await?;
             below = below.into_iter().chain(next_day).min();
+        }
+        // A step failed by its own outcome or by an added one. Each has its index, and an OR would
+        // use neither.
+        let conditions: &[_] = if filter.only_failed {
+            &[
+                " AND steps.outcome = 'failed'",
+                " AND number IN (SELECT step FROM step_links WHERE outcome = 'failed')",
+            ]
+        } else {
+            &[""]
+        };
+        let mut steps = Vec::new();
+        for condition in conditions {
+            let mut sql = self.select_steps(filter);
+            sql.and("number > ", above).and("number < ", below).push(condition);
+            sql.push(if filter.newest_first {
+                " ORDER BY number DESC"
+            } else {
+                " ORDER BY number"
+            });
+            sql.push(" LIMIT ").bind(limit as i64 + 1);
+            for row in self.rows(sql).await? {
+                steps.push(step(&row)?);
+            }
+        }
+        steps.sort_by_key(|step| step.number);
+        if filter.newest_first {
+            steps.reverse();
+        }
+        let more = steps.len() > limit;
+        steps.truncate(limit);
+        let next = steps.last().filter(|_| more).and_then(|step| step.number);
+        Ok(StepPage { steps, next })
+    }
+
+    fn select_steps(&self, filter: &StepFilter) -> Sql {
+        let mut sql = Sql::new(
+            "SELECT number, at, trace_id, caller, action, reason, store_id, sku, reference, \
+             COALESCE(added.outcome, steps.outcome) AS outcome, COALESCE(added.text, steps.text) AS text \
+             FROM steps LEFT JOIN step_links added ON added.step = number AND added.kind = 'outcome' WHERE 1 = 1",
+        );
+        if let Some((from, to)) = filter.between {
             sql.and("at + 0 >= ", Some(millis(from))).and("at + 0 < ", Some(millis(to)));
         }
-        // Without statistics SQLite takes any index for as good as another, yet one caller makes nearly every step.
-        // A `+` keeps it off a column's index, and so on the narrowest: product, then store, then caller.
+        // Without statistics SQLite takes any index for as good as another, yet one caller makes
+        // nearly every step. A `+` keeps it off a column's index, and so on the narrowest: product,
+        // then store, then caller.
         let (store, caller) = match (self.location().is_sqlite(), &filter.sku, &filter.stores) {
             (true, Some(_), _) => ("+store_id", "+caller = "),
             (true, None, Some(_)) => ("store_id", "+caller = "),
             _ => ("store_id", "caller = "),
         };
-        sql.and("number > ", above).and("number < ", below).and_in(store, filter.stores.as_ref());
+        sql.and_in(store, filter.stores.as_ref());
         sql.and("sku = ", text(filter.sku.as_ref())).and(caller, filter.caller.as_deref());
-        sql.push(if filter.only_failed { " AND outcome = 'failed'" } else { "" });
-        sql.push(if filter.newest_first { " ORDER BY number DESC" } else { " ORDER BY number" });
-        sql.push(" LIMIT ").bind(limit as i64 + 1);
-        let rows = self.rows(sql).await?;
-        let steps = rows.iter().take(limit).map(step).collect::<sqlx::Result<Vec<_>>>()?;
-        let next = steps.last().filter(|_| rows.len() > limit).and_then(|step| step.number);
-        Ok(StepPage { steps, next })
+        sql
     }
 
     async fn number_near(
@@ -94,41 +120,14 @@ impl Ledger {
     ) -> Result<Option<i64>> {
         let mut sql = Sql::new("SELECT number FROM steps WHERE ");
         sql.push(side).bind(millis(at)).push(order).push(" LIMIT 1");
-        Ok(numbers(&self.rows(sql).await?)?.pop())
+        self.number(sql).await
     }
-}
-
-pub(super) fn insert<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Sql {
-    let mut sql = Sql::new(
-        "INSERT INTO steps (at, trace_id, caller, action, outcome, text, reason, store_id, sku, reference) VALUES ",
-    );
-    for (index, step) in steps.into_iter().enumerate() {
-        sql.push(if index == 0 { "(" } else { ", (" }).bind(millis(step.at));
-        for value in [&step.trace_id, &step.caller, &step.action, &step.outcome, &step.text] {
-            sql.push(", ").bind(value.as_str());
-        }
-        let store = text(step.store_id.as_ref());
-        let sku = text(step.sku.as_ref());
-        for value in [step.reason.clone(), store, sku, text(step.reference.as_ref())] {
-            sql.push(", ").bind(value);
-        }
-        sql.push(")");
-    }
-    sql.push(" RETURNING number");
-    sql
-}
-
-/// Ascending. Rows are numbered in the order given, but `RETURNING` promises no order of its own.
-pub(super) fn numbers(rows: &[AnyRow]) -> sqlx::Result<Vec<i64>> {
-    let mut numbers =
-        rows.iter().map(|row| row.try_get("number")).collect::<sqlx::Result<Vec<i64>>>()?;
-    numbers.sort_unstable();
-    Ok(numbers)
 }
 
 fn step(row: &AnyRow) -> sqlx::Result<Step> {
     Ok(Step {
         number: row.try_get("number")?,
+        head: None,
         at: row.time("at")?,
         trace_id: row.try_get("trace_id")?,
         caller: row.try_get("caller")?,

@@ -10,18 +10,16 @@ use super::{
     orders::{SELECT, UNFINISHED, orders},
     patiently,
     sql::{Sql, json, millis, text},
-    steps,
 };
 use crate::domain::{
     error::{Code, Error, Result},
     ids::{OrderId, Reference, Sku, StoreId},
     order::Order,
-    step::Step,
 };
 
 /// Synced to disk on commit; rolled back if dropped.
 pub struct Transaction {
-    inner: sqlx::Transaction<'static, Any>,
+    pub(super) inner: sqlx::Transaction<'static, Any>,
     pub(super) clock: Clock,
     _turn: Option<OwnedMutexGuard<()>>,
 }
@@ -147,19 +145,6 @@ impl Transaction {
             value.bind_to(sql.push(if index == 0 { "" } else { ", " }).push(column).push(" = "));
         }
         sql.push(" WHERE reference = ").bind(order.reference.as_str());
-        self.rows(sql).await.map(drop)
-    }
-
-    /// Numbers a new step. A step that has a number is rewritten, to say how its order ended.
-    pub async fn save_step(&mut self, step: &mut Step) -> Result<()> {
-        let Some(number) = step.number else {
-            let rows = self.rows(steps::insert([&*step])).await?;
-            step.number = steps::numbers(&rows)?.pop();
-            return Ok(());
-        };
-        let mut sql = Sql::new("UPDATE steps SET outcome = ");
-        sql.bind(step.outcome.as_str()).push(", text = ").bind(step.text.as_str());
-        sql.push(" WHERE number = ").bind(number);
         self.rows(sql).await.map(drop)
     }
 

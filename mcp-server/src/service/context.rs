@@ -92,6 +92,7 @@ impl RequestContext {
         let sentences = [audit_entry.did, why, audit_entry.result];
         Step {
             number: None,
+            head: None,
             at: Timestamp::now(),
             trace_id: self.trace_id(),
             caller: self.caller.name().into(),
@@ -191,13 +192,8 @@ impl Service {
     /// Stores and publishes a step. `false` if the ledger is down, and only the audit stream has it.
     pub async fn record(&self, context: &RequestContext, audit_entry: AuditEntry) -> bool {
         let mut step = context.step(audit_entry);
-        step.number = self
-            .ledger
-            .if_up(self.ledger.add_step(step.clone()))
-            .await
-            .map_err(trace_partial_failure)
-            .ok();
-        let stored = step.number.is_some();
+        let added = self.ledger.if_up(self.ledger.add_step(step.clone())).await;
+        let stored = added.map(|head| step.stored_as(head)).map_err(trace_partial_failure).is_ok();
         context.publish(step);
         stored
     }
@@ -207,7 +203,7 @@ impl Service {
         let mut step = context.step(audit_entry);
         let stored = async {
             let mut transaction = self.ledger.begin().await?;
-            transaction.save_step(&mut step).await?;
+            transaction.add_step(&mut step).await?;
             transaction.commit().await
         };
         if stored.await.map_err(trace_partial_failure).is_err() {

@@ -11,6 +11,7 @@ mod sales;
 mod scan;
 mod snapshot;
 mod stock;
+mod verify;
 
 use crate::clock::Clock;
 use std::{ops::Deref, sync::Arc, time::Duration};
@@ -27,6 +28,7 @@ pub use ordering::{
 pub use scan::{Gap, Risky, RollUp, Scan, ScanRequest};
 pub use stock::{ShelfFacts, Stock};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+pub use verify::{Verified, VerifyStage};
 
 pub use crate::domain::delivery::{Claim, ClaimId};
 pub use crate::ledger::{OrderFilter, OrderPage, Pause, StepFilter, StepPage};

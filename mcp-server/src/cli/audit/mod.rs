@@ -1,10 +1,13 @@
-//! `audit`: a day's digest for a buyer, or its steps as CSV.
+//! `audit`: a day's digest for a buyer, its steps as CSV, or a check of the whole trail.
 
 mod day;
 mod digest;
+mod heads;
+mod verify;
 
-use std::io;
+use std::{io, process::ExitCode};
 
+use anyhow::ensure;
 use day::Day;
 
 use super::{
@@ -22,7 +25,8 @@ const EXAMPLES: &str = "\
 Examples:
   storelink-mcp audit
   storelink-mcp audit --date yesterday --store 47
-  storelink-mcp audit --date 25.12.2026 --sku 8847291 --csv > butter.csv";
+  storelink-mcp audit --date 25.12.2026 --sku 8847291 --csv > butter.csv
+  storelink-mcp audit verify";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,15 +39,35 @@ pub struct Args {
     /// Print the day's steps as CSV for a spreadsheet
     #[arg(long)]
     csv: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
 }
 
-pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Check that no step was edited, removed, inserted or moved
+    Verify(verify::Args),
+}
+
+/// Returns the exit code, which only `verify` makes anything but success.
+pub async fn run(mut args: Args, flags: Flags) -> anyhow::Result<ExitCode> {
+    let Args { date, shelves, csv, command } = &args;
+    let narrowed = *date != Day::Today || shelves.stores().is_some() || shelves.sku.is_some();
+    ensure!(
+        command.is_none() || !(narrowed || *csv),
+        "verify checks the whole trail, so it takes no --date, --store, --sku or --csv"
+    );
     let context = CommandContext::open(flags, PersonFlag::default(), Needs::Ledger)?;
-    let outcome = print(&context, args).await;
-    context.close(outcome).await
+    let mut code = ExitCode::SUCCESS;
+    let outcome = match args.command.take() {
+        Some(Command::Verify(args)) => verify::run(&context, args).await.map(|found| code = found),
+        None => print(&context, args).await,
+    };
+    context.close(outcome).await.map(|()| code)
 }
 
-async fn print(context: &CommandContext, Args { date, shelves, csv }: Args) -> anyhow::Result<()> {
+async fn print(context: &CommandContext, args: Args) -> anyhow::Result<()> {
+    let Args { date, shelves, csv, .. } = args;
     let date = date.date(context.service.today());
     let zone = &context.service.settings.zone;
     let between = context.service.day(date)?;

@@ -1,25 +1,14 @@
 //! Picks one trace's records out of a log of any size, holding nothing else.
 
-use std::{
-    fmt,
-    io::{self, BufRead, BufReader, Read},
-};
+use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
-use serde::{
-    Deserialize, Deserializer,
-    de::{SeqAccess, Visitor},
-};
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 use storelink_observability::TECHNICAL_LOGGER;
 use strum::EnumString;
 
-use crate::{cli::screen::remark, domain::text::plain};
+use crate::{cli::log::each_entry, domain::text::plain};
 
-/// Far more than any record of ours. The rest of a longer line is skipped like any other
-/// stranger's.
-const MAX_LINE_BYTES: u64 = 16 << 20;
 /// How many ids are named when a prefix fits several.
 const MAX_IDS: usize = 5;
 
@@ -67,36 +56,8 @@ pub struct Search {
 
 /// Reads JSON lines, or a JSON list of entries. Other programs' lines are skipped.
 pub fn find(prefix: &str, input: impl Read) -> io::Result<Search> {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let mut input = BufReader::new(decoded);
-    let mut line = Vec::new();
     let mut found = Search { prefix: prefix.into(), ..Search::default() };
-    // A line that opens a list or an object starts a document of many lines, which is read whole.
-    while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
-        let mut onwards = serde_json::Deserializer::from_reader(line.as_slice().chain(&mut input));
-        let document = match line.trim_ascii() {
-            [b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [] | [b'{', ..]) => {
-                onwards.deserialize_seq(&mut found)
-            }
-            b"{" => {
-                Box::<RawValue>::deserialize(&mut onwards).map(|entry| found.consider(entry.get()))
-            }
-            _ => {
-                // `docker compose logs` and the like put their own words first.
-                let text = String::from_utf8_lossy(&line);
-                found.consider(
-                    text.find('{').and_then(|start| text.get(start..)).unwrap_or_default(),
-                );
-                Ok(())
-            }
-        };
-        if let Err(error) = document {
-            remark(&format!(
-                "warning: some JSON is broken or cut short, so records may be missing: {error}"
-            ));
-        }
-        line.clear();
-    }
+    each_entry(input, |json| found.consider(json))?;
     Ok(found)
 }
 
@@ -115,21 +76,6 @@ impl Search {
             }
             self.records.extend((self.ids.len() == 1).then_some(record));
         }
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Search {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of log entries")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some(entry) = entries.next_element::<Box<RawValue>>()? {
-            self.consider(entry.get());
-        }
-        Ok(())
     }
 }
 

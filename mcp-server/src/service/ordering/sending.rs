@@ -46,8 +46,10 @@ impl Service {
         slot: Slot,
         start_by: Instant,
     ) -> Result<Outcome> {
-        let mut step = context.step(wording::order::sending_entry(&order, context.caller.name()));
-        transaction.save_step(&mut step).await?;
+        let mut entry = wording::order::sending_entry(&order, context.caller.name());
+        entry.result = wording::sending::not_yet_answered(&order.reference);
+        let mut step = context.step(entry);
+        transaction.add_step(&mut step).await?;
         if let Err(error) = transaction.commit().await {
             drop(slot);
             self.withdraw(context, &order, &error, step).await;
@@ -85,7 +87,7 @@ impl Service {
         audit_entry: AuditEntry,
     ) -> Result<()> {
         let mut step = context.step(audit_entry);
-        transaction.save_step(&mut step).await?;
+        transaction.add_step(&mut step).await?;
         transaction.commit().await?;
         context.publish(step);
         Ok(())
@@ -146,7 +148,7 @@ impl Service {
         }
         apply(context, &mut order, sent, step, self.clock.now());
         transaction.update(&order).await?;
-        transaction.save_step(step).await?;
+        transaction.add_outcome(step).await?;
         transaction.commit().await?;
         Ok(Some(order))
     }

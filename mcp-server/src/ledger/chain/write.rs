@@ -1,0 +1,159 @@
+//! Adding steps, and adding to a step how its order ended. No row is ever rewritten.
+
+use std::sync::PoisonError;
+
+use sqlx::{AnyConnection, Executor};
+
+use super::{
+    append::{Place, find_place, insert_links, is_sqlite, push_linked_steps, rows, take_place},
+    read::{LINK_COLUMNS, STEP_COLUMNS, link, stored_step},
+};
+use crate::{
+    domain::{
+        chain::{Head, Link, StoredStep},
+        error::Result,
+        step::Step,
+    },
+    ledger::{Ledger, Transaction, patiently, sql::Sql},
+};
+
+impl Transaction {
+    /// Gives the step its number and head, which hold only if the transaction commits.
+    pub async fn add_step(&mut self, step: &mut Step) -> Result<()> {
+        let batch = write_locked(&mut self.inner, std::slice::from_ref(step)).await?;
+        batch.heads().for_each(|head| step.stored_as(head));
+        Ok(())
+    }
+
+    /// Adds the outcome and text that `step` has now to the stored step of its number. The order's
+    /// shelf must be locked. A step gets one outcome: if an earlier try went through, `step` is
+    /// changed to say what that stored.
+    pub async fn add_outcome(&mut self, step: &mut Step) -> Result<()> {
+        let mut sql = Sql::new("SELECT ");
+        sql.push(STEP_COLUMNS).push(", ").push(LINK_COLUMNS);
+        sql.push(
+            " FROM steps s LEFT JOIN step_links l ON l.step = s.number AND l.kind = 'outcome'",
+        );
+        sql.push(" WHERE s.number = ").bind(step.number.unwrap_or_default());
+        // A step that somebody removed is for `audit verify` to report. Its order must still be
+        // settled.
+        let Some(row) = rows(&mut self.inner, sql).await?.pop() else { return Ok(()) };
+        let added = match link(&row)? {
+            Some(earlier) => earlier,
+            None => {
+                let mut tip = take_place(&mut self.inner, 0).await?.tip;
+                let added = tip.link_outcome(&stored_step(&row)?, &step.outcome, &step.text);
+                insert_links(&mut self.inner, std::slice::from_ref(&added)).await?;
+                added
+            }
+        };
+        if let Some((outcome, text)) = added.outcome.zip(added.text) {
+            step.outcome = outcome;
+            step.text = text;
+        }
+        step.stored_as(added.head);
+        Ok(())
+    }
+}
+
+impl Ledger {
+    /// For a step that changes no order. Returns its head, which has its number, once it is stored.
+    pub async fn add_step(&self, step: Step) -> Result<Head> {
+        self.0.new_steps.ask(step, self, Self::add_steps).await
+    }
+
+    async fn add_steps(self, steps: Vec<Step>) -> Result<Vec<Head>> {
+        self.migrated().await?;
+        let _turn = self.write_turn().await;
+        let remembered =
+            || self.0.chain.after_last_batch.lock().unwrap_or_else(PoisonError::into_inner);
+        let guess = remembered().take();
+        let written = match guess {
+            Some(guess) => self.write_unlocked(guess, &steps).await?,
+            None => None,
+        };
+        let batch = match written {
+            Some(batch) => batch,
+            None => {
+                let mut transaction = patiently(self.0.steps.begin()).await?;
+                let batch = write_locked(&mut transaction, &steps).await?;
+                patiently(transaction.commit()).await?;
+                batch
+            }
+        };
+        let heads = batch.heads().collect();
+        *remembered() = Some(batch.next);
+        Ok(heads)
+    }
+
+    /// The usual way: one round trip that goes on from the last batch, and on PostgreSQL one before
+    /// it for the numbers. `None` if nothing was written, mostly because another writer came
+    /// between.
+    async fn write_unlocked(&self, mut place: Place, steps: &[Step]) -> Result<Option<Batch>> {
+        let mut connection = patiently(self.0.steps.acquire()).await?;
+        let sqlite = is_sqlite(&connection);
+        if !sqlite {
+            // Read afresh, because a crash of PostgreSQL may have lost the last batch. It also
+            // stands in for the pool's test of the connection.
+            let Ok(found) = find_place(&mut connection, place.tip.chain, steps.len()).await else {
+                connection.close_on_drop();
+                return Ok(None);
+            };
+            place = found;
+        }
+        let batch = Batch::at(place, steps);
+        let mut sql = Sql::new(if sqlite { "BEGIN IMMEDIATE; " } else { "" });
+        push_linked_steps(&mut sql, sqlite, &batch.steps, &batch.links);
+        sql.push(if sqlite { "; COMMIT" } else { "" });
+        let written = patiently(Box::pin(async {
+            match sql.query().execute(&mut *connection).await {
+                Err(sqlx::Error::Database(refusal)) if refusal.is_unique_violation() => {
+                    if sqlite {
+                        connection.execute("ROLLBACK").await?;
+                    }
+                    Ok(false)
+                }
+                outcome => Ok(outcome?.rows_affected() > 0),
+            }
+        }))
+        .await;
+        if written.is_err() {
+            // The pool does not know of that BEGIN. Closing gives up SQLite's write lock.
+            connection.close_on_drop();
+        }
+        Ok(written?.then_some(batch))
+    }
+}
+
+/// Steps with their numbers and links.
+struct Batch {
+    steps: Vec<StoredStep>,
+    links: Vec<Link>,
+    next: Place,
+}
+
+impl Batch {
+    fn at(Place { mut tip, numbers }: Place, steps: &[Step]) -> Self {
+        let mut numbers = numbers.into_iter();
+        let mut number = 0_i64;
+        let mut next_number = || {
+            number = numbers.next().unwrap_or(number.saturating_add(1));
+            number
+        };
+        let steps = Vec::from_iter(steps.iter().map(|step| step.to_stored(next_number())));
+        let links = steps.iter().map(|step| tip.link_step(step)).collect();
+        Self { steps, links, next: Place { tip, numbers: vec![next_number()] } }
+    }
+
+    fn heads(&self) -> impl Iterator<Item = Head> {
+        self.links.iter().map(|link| link.head.clone())
+    }
+}
+
+async fn write_locked(transaction: &mut AnyConnection, steps: &[Step]) -> Result<Batch> {
+    let batch = Batch::at(take_place(transaction, steps.len()).await?, steps);
+    let mut sql = Sql::new("");
+    push_linked_steps(&mut sql, is_sqlite(transaction), &batch.steps, &batch.links);
+    rows(transaction, sql).await?;
+    Ok(batch)
+}
