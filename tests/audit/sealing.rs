@@ -1,12 +1,10 @@
 //! The steps that release 125f92d left.
 
-use std::{fs, path::Path};
-
 use futures::future::join_all;
 use sqlx::Row;
 
 use super::*;
-use crate::on_both_databases;
+use crate::{on_both_databases, release::load_released_ledger};
 
 on_both_databases!(
     the_first_command_seals_the_old_steps_and_a_later_change_is_named,
@@ -16,13 +14,7 @@ on_both_databases!(
 
 /// Returns how many steps it has.
 async fn load_old_ledger(world: &World) -> i64 {
-    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/release/125f92d");
-    if world.env["STORELINK_DATABASE_URL"].starts_with("sqlite") {
-        fs::copy(frozen.join("sqlite/ledger.db"), world.path("ledger.db")).unwrap();
-    } else {
-        let dump = fs::read_to_string(frozen.join("postgres/ledger.sql")).unwrap();
-        Ledger::of(world).rows(&dump).await;
-    }
+    load_released_ledger(world).await;
     count(world, "steps").await
 }
 

@@ -37,7 +37,7 @@ fn use_released_settings(world: &mut World) {
 }
 
 /// Fills the world's empty database with the release's ledger, and gives the folder that it came from.
-async fn load_released_ledger(world: &World) -> &'static str {
+pub async fn load_released_ledger(world: &World) -> &'static str {
     if world.env[DATABASE_URL].starts_with("sqlite") {
         fs::copy(fixture("sqlite/ledger.db"), world.path("ledger.db")).unwrap();
         return "sqlite";
