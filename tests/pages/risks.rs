@@ -2,7 +2,10 @@ use serde_json::json;
 use storelink_mock::{BUTTER, Match, Stub};
 
 use super::buyer::{Buyer, assert_says, between, text};
-use crate::support::World;
+use crate::{
+    support::World,
+    tools::{minutes_ago, steady_shelf},
+};
 
 /// With keys for a few stores only, which keeps a scan short.
 async fn world_of(stores: &[&str]) -> World {
@@ -38,6 +41,27 @@ async fn a_scan_ranks_shelves_names_a_donor_and_admits_what_it_could_not_check()
     let steps =
         Vec::from_iter(world.audit().iter().map(|step| json!([step["caller"], step["action"]])));
     assert_eq!(steps, vec![json!(["dairy-buyer", "find_stockout_risks"]); 3]);
+}
+
+#[tokio::test]
+async fn a_row_shows_its_flags_and_those_of_other_shelves_are_counted() {
+    let world = world_of(&["1", "2", "47"]).await;
+    steady_shelf(&world, "1", BUTTER, 60);
+    steady_shelf(&world, "2", BUTTER, 900);
+    world.mock.set_on_hand_as_of("2", BUTTER, 900, minutes_ago(3000));
+    world.gateway().await.order_butter("47", 600).await.ok();
+    let page = Buyer::new(&world).await.page("/risks?product=maslo").await;
+    assert_eq!(between(&page, "/risks/shelf?store=", "&"), ["47", "1"]);
+    assert_says(
+        &page,
+        &[
+            "1 of 3 shelves checked is at risk",
+            "1 shelf needs an order.",
+            "Order waits for approval",
+            "Not at risk, but due a top-up",
+            "not listed Stale count 1 shelf",
+        ],
+    );
 }
 
 #[tokio::test]

@@ -49,6 +49,19 @@ async fn every_store_that_was_not_checked_is_named_by_cause() {
 }
 
 #[tokio::test]
+async fn a_scan_in_which_every_shelf_fails_is_a_failed_step() {
+    let world = World::new().await;
+    world.mock.stub(Stub::on(Match::inventory().store("1")).status(400));
+    world.mock.stub(Stub::on(Match::inventory().store("2")).status(400));
+    let gateway = world.gateway().await;
+    for stores in [[1, 47], [1, 2]] {
+        scan(&gateway, json!({"skus": [BUTTER], "store_ids": stores})).await.ok();
+    }
+    assert_eq!(column(&json!(world.audit()), "outcome"), json!(["ok", "failed"]));
+    assert_says(world.last_step(), "at 2 stores. 2 could not be checked. StoreLink");
+}
+
+#[tokio::test]
 async fn a_store_that_hangs_does_not_fail_the_scan() {
     let mut world = World::new().await;
     world

@@ -14,3 +14,4 @@ pub mod step;
 pub mod text;
 pub mod transfer;
 pub mod units;
+pub mod warning;

@@ -14,7 +14,7 @@ use crate::domain::{
     catalog::Shelf,
     error::Result,
     ids::{Reference, Sku, StoreId},
-    order::{HELD_FOR, HoldReason, Order, State, Status},
+    order::{HELD_FOR, HoldReason, LIVE_FOR, Order, State, Status},
     text::plain,
 };
 
@@ -95,20 +95,16 @@ impl Ledger {
         orders(&self.rows(sql).await?, self.clock())
     }
 
-    /// A product's held, unconfirmed and open orders, at one store or all.
-    pub async fn unfinished_orders(
-        &self,
-        sku: &Sku,
-        store: Option<&StoreId>,
-    ) -> Result<Vec<Order>> {
+    /// A product's orders that the duplicate guard looks at, at one store or all, oldest first: those that
+    /// are unfinished, and those that changed or were reduced lately.
+    pub async fn current_orders(&self, sku: &Sku, store: Option<&StoreId>) -> Result<Vec<Order>> {
         let mut orders = match store {
             Some(store) => {
                 let shelf = (sku.clone(), store.clone());
-                self.0.shelf_reads.ask(shelf, self, Self::unfinished_orders_of).await??
+                self.0.shelf_reads.ask(shelf, self, Self::current_orders_of).await??
             }
             None => {
-                let mut sql = Sql::new(SELECT);
-                sql.and("sku = ", Some(sku.as_str())).push(" AND ").push(UNFINISHED);
+                let sql = self.select_current([(sku, None)]);
                 orders(&self.rows(sql).await?, self.clock())?
             }
         };
@@ -117,20 +113,33 @@ impl Ledger {
         Ok(orders)
     }
 
-    /// A row that cannot be read fails its own shelf alone.
-    async fn unfinished_orders_of(self, asked: Vec<ShelfId>) -> Result<Vec<Result<Vec<Order>>>> {
+    /// Each condition is a subquery of its own, so that each has an index.
+    fn select_current<'a>(
+        &self,
+        shelves: impl IntoIterator<Item = (&'a Sku, Option<&'a StoreId>)>,
+    ) -> Sql {
+        let since = millis(self.clock().now() - LIVE_FOR);
         let mut sql = Sql::new(SELECT);
-        // Every connection keeps each size of statement prepared, so repeats pad the batch to one of a few.
-        let padded = asked.iter().cycle().take(asked.len().next_power_of_two());
-        for (index, (sku, store)) in padded.enumerate() {
-            sql.push(if index == 0 { " AND number IN (" } else { " UNION ALL " })
-                .push(NUMBERS_FOR_SKU);
-            sql.bind(sku.as_str())
-                .and("store_id = ", Some(store.as_str()))
-                .push(" AND ")
-                .push(UNFINISHED);
+        let mut joint = " AND number IN (";
+        for (sku, store) in shelves {
+            for lately in [None, Some("changed_at >= "), Some("reduced_at >= ")] {
+                sql.push(std::mem::replace(&mut joint, " UNION ALL ")).push(NUMBERS_FOR_SKU);
+                sql.bind(sku.as_str()).and("store_id = ", store.map(StoreId::as_str));
+                match lately {
+                    None => sql.push(" AND ").push(UNFINISHED),
+                    Some(condition) => sql.and(condition, Some(since)),
+                };
+            }
         }
         sql.push(")");
+        sql
+    }
+
+    /// A row that cannot be read fails its own shelf alone.
+    async fn current_orders_of(self, asked: Vec<ShelfId>) -> Result<Vec<Result<Vec<Order>>>> {
+        // Every connection keeps each size of statement prepared, so repeats pad the batch to one of a few.
+        let padded = asked.iter().cycle().take(asked.len().next_power_of_two());
+        let sql = self.select_current(padded.map(|(sku, store)| (sku, Some(store))));
         let rows = self.rows(sql).await?;
         let has = |row: &AnyRow, column, id: &str| {
             row.try_get::<&str, _>(column).is_ok_and(|found| found == id)

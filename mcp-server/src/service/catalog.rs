@@ -11,11 +11,11 @@ use crate::{
         error::{Code, Error, Result},
         forecast::Terms,
         ids::{Sku, StoreId, SupplierId},
+        warning::ShelfWarning,
     },
     storelink::RequestOptions,
+    wording::shelf::KEYS_UNREADABLE,
 };
-
-const KEYS_UNREADABLE: &str = "The key file cannot be read at the moment, so the last good keys are in use. If this lasts, tell Korral IT.";
 
 pub struct StoreList {
     pub stores: Vec<Arc<Store>>,
@@ -36,20 +36,12 @@ pub struct Product {
 }
 
 impl Product {
-    pub fn warning(&self) -> Option<String> {
-        let missing =
-            if self.item.is_some() { "The supplier's terms" } else { "The product's details" };
-        let unknown =
-            self.problem.as_ref().map(|problem| format!("{missing} are unknown. {problem}"));
-        let unreadable =
-            self.unreadable().map(|error| format!("{error} It is taken as not given."));
-        unknown.into_iter().chain(unreadable).reduce(|one, other| format!("{one} {other}"))
-    }
-
-    /// Why each optional field that could not be read is missing.
-    pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
-        let of_item = self.item.iter().flat_map(|item| &item.unreadable);
-        of_item.chain(self.supplier.iter().flat_map(|supplier| &supplier.unreadable))
+    /// Says what could not be looked up, and why.
+    pub fn warning(&self) -> Option<ShelfWarning> {
+        self.problem.clone().map(match self.item {
+            Some(_) => ShelfWarning::SupplierUnknown,
+            None => ShelfWarning::ProductUnknown,
+        })
     }
 }
 

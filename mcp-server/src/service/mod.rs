@@ -11,6 +11,7 @@ mod sales;
 mod scan;
 mod snapshot;
 mod stock;
+mod sweep;
 mod verify;
 
 use crate::clock::Clock;
@@ -25,8 +26,9 @@ use jiff::tz::TimeZone;
 pub use ordering::{
     LineResult, MAX_PLAN_LINES, OrderRequest, Outcome, Resolution, Reviewed, Tracked, status_after,
 };
-pub use scan::{Gap, Risky, RollUp, Scan, ScanRequest};
+pub use scan::{Findings, Scan, ScanLine, ScanRequest};
 pub use stock::{ShelfFacts, Stock};
+pub use sweep::{Coverage, Selection, UncheckedShelves};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 pub use verify::{Verified, VerifyStage};
 

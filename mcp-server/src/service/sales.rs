@@ -30,12 +30,12 @@ const KEEP_REFUSAL: SignedDuration = SignedDuration::from_mins(15);
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct Histories {
-    kept: Cache<(StoreId, Sku), Kept>,
+    cache: Cache<(StoreId, Sku), CachedHistory>,
     cap: RowCap,
 }
 
 #[derive(Clone)]
-struct Kept {
+struct CachedHistory {
     /// `None` if StoreLink will not give it.
     history: Option<Arc<HourlySales>>,
     good_until: Timestamp,
@@ -44,17 +44,18 @@ struct Kept {
 pub struct Sales {
     pub last_24h: Units,
     pub history: Option<Arc<HourlySales>>,
-    pub warning: Option<String>,
+    /// Till rows that were left out, because they are dated in the future.
+    pub future_rows: usize,
 }
 
 pub fn histories() -> Histories {
     const ENTRY_BYTES: usize = 400;
-    let weigh = |_: &_, kept: &Kept| {
-        (ENTRY_BYTES + kept.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32
+    let weigh = |_: &_, cached: &CachedHistory| {
+        (ENTRY_BYTES + cached.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32
     };
-    let kept = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
+    let cache = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
     Histories {
-        kept: kept.time_to_live(KEEP_HISTORY.unsigned_abs()).build(),
+        cache: cache.time_to_live(KEEP_HISTORY.unsigned_abs()).build(),
         cap: RowCap::default(),
     }
 }
@@ -68,20 +69,21 @@ impl Service {
         now: Timestamp,
     ) -> Result<Sales> {
         let key = (store.clone(), sku.clone());
-        let Some(kept) = self.histories.kept.get(&key).await.filter(|kept| now < kept.good_until)
+        let Some(cached) =
+            self.histories.cache.get(&key).await.filter(|cached| now < cached.good_until)
         else {
             return Box::pin(self.first_sales(options, key, now)).await;
         };
-        let Some(history) = kept.history else {
+        let Some(history) = cached.history else {
             return self.day_of_sales(options, store, sku, now).await;
         };
         let since = whole_hour(history.until().min(now) - REREAD);
         let rows = self.storelink.sales(options, store, sku, since).await?;
         if self.histories.cap.may_have_cut(&rows, now) {
-            self.histories.kept.invalidate(&key).await;
+            self.histories.cache.invalidate(&key).await;
             return Box::pin(self.first_sales(options, key, now)).await;
         }
-        Ok(Sales::new(&rows, Some(Arc::new(history.updated(since, now, &rows))), now))
+        Ok(self.total_sales(&rows, Some(Arc::new(history.updated(since, now, &rows))), now))
     }
 
     pub(super) async fn day_of_sales(
@@ -102,7 +104,7 @@ impl Service {
             );
             return Err(Error::new(Code::BadReply, happened).on_storelink_leg());
         }
-        Ok(Sales::new(rows, None, now))
+        Ok(self.total_sales(rows, None, now))
     }
 
     async fn first_sales(
@@ -128,15 +130,21 @@ impl Service {
                         Code::Rejected | Code::ReplyTooLarge
                     ) {
                         self.histories
-                            .kept
-                            .insert(key, Kept { history: None, good_until: now + KEEP_REFUSAL })
+                            .cache
+                            .insert(
+                                key,
+                                CachedHistory { history: None, good_until: now + KEEP_REFUSAL },
+                            )
                             .await;
                     }
                     return Ok(sales);
                 }
             };
-        let whole =
-            Sales::new(&rows, Some(Arc::new(HourlySales::from_sales(since, now, &rows))), now);
+        let whole = self.total_sales(
+            &rows,
+            Some(Arc::new(HourlySales::from_sales(since, now, &rows))),
+            now,
+        );
         let mut sales = whole;
         let mut keep_for = KEEP_HISTORY;
         if self.histories.cap.may_have_cut(&rows, now) {
@@ -151,27 +159,30 @@ impl Service {
             }
         }
         self.histories
-            .kept
-            .insert(key, Kept { history: sales.history.clone(), good_until: now + keep_for })
+            .cache
+            .insert(
+                key,
+                CachedHistory { history: sales.history.clone(), good_until: now + keep_for },
+            )
             .await;
         Ok(sales)
     }
-}
 
-impl Sales {
-    fn new(rows: &[Sale], history: Option<Arc<HourlySales>>, now: Timestamp) -> Self {
+    fn total_sales(
+        &self,
+        rows: &[Sale],
+        history: Option<Arc<HourlySales>>,
+        now: Timestamp,
+    ) -> Sales {
         let since = now - DAY;
-        let until = Timestamp::now() + CLOCK_SKEW;
+        let until = self.clock.now() + CLOCK_SKEW;
         let last_24h: Units = rows
             .iter()
             .filter(|row| (since..=until).contains(&row.at))
             .map(|row| row.quantity)
             .sum();
-        let future = rows.iter().filter(|row| row.at > until).count();
-        let warning = (future > 0).then(|| {
-            format!("Till rows dated in the future were left out ({future}). A till's clock may be wrong.")
-        });
-        Self { last_24h: last_24h.at_least_zero(), history, warning }
+        let future_rows = rows.iter().filter(|row| row.at > until).count();
+        Sales { last_24h: last_24h.at_least_zero(), history, future_rows }
     }
 }
 

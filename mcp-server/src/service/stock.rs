@@ -1,6 +1,6 @@
 //! One shelf: what it holds, what it sells, what is coming, and what to order.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
 use jiff::{Timestamp, tz::TimeZone};
 use moka::future::Cache;
@@ -11,17 +11,16 @@ use crate::{
         caller::Scope,
         catalog::{Shelf, Store},
         error::Result,
-        forecast::{HourlySales, Outlook, Planning, Position, Risk, assess},
+        forecast::{HourlySales, Outlook, Position, Risk, assess},
         ids::{Sku, StoreId},
-        order::{Cover, Figures, Order},
+        order::{Cover, Figures, Guard, Order},
         step::AuditEntry,
         units::Units,
+        warning::{Flag, ShelfWarning},
     },
     storelink::{Inventory, RequestOptions},
+    wording::shelf::shelf_warning,
 };
-
-const LEDGER_DOWN: &str =
-    "The gateway's record of orders cannot be reached, so what is on order is unknown.";
 
 /// The figures that callers were just shown, kept as the record of why they order. Never served as stock.
 pub type LastSeen = Cache<(StoreId, Sku), Figures>;
@@ -70,33 +69,29 @@ impl ShelfFacts {
     }
 }
 
+/// A shelf that has been checked.
 pub struct Stock {
     pub facts: ShelfFacts,
     /// By the 24-hour rule.
     pub risk: Risk,
     pub outlook: Outlook,
     /// The outlook's, and all others.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<ShelfWarning>,
 }
 
 impl Stock {
-    fn new(facts: ShelfFacts, planning: &Planning, mut warnings: Vec<String>) -> Self {
-        let mut outlook = assess(&facts.position(), planning);
-        warnings.append(&mut outlook.warnings);
-        warnings.extend(facts.product.warning());
-        warnings.extend(facts.cover.as_ref().map_or_else(
-            || vec![LEDGER_DOWN.into()],
-            |cover| {
-                cover
-                    .warnings
-                    .iter()
-                    .map(|warning| crate::wording::cover::warning(warning, &facts.zone))
-                    .collect()
-            },
-        ));
-        Self { risk: planning.risk(facts.demand_gap()), facts, outlook, warnings }
+    /// Its warnings, in short.
+    pub fn flags(&self) -> BTreeSet<Flag> {
+        Flag::all_of(&self.warnings)
     }
 
+    /// Its warnings, with times on the store's clock.
+    pub fn warning_sentences(&self) -> Vec<String> {
+        let ShelfFacts { figures, zone, .. } = &self.facts;
+        self.warnings.iter().map(|warning| shelf_warning(warning, figures.at, zone)).collect()
+    }
+
+    /// The step of a single check.
     pub fn audit_entry(&self) -> AuditEntry {
         let shelf = self.facts.shelf();
         let Figures { on_hand, sold_last_24h, .. } = self.facts.figures;
@@ -117,6 +112,7 @@ impl Stock {
 }
 
 impl Service {
+    /// The single check.
     pub async fn stock(
         &self,
         context: &RequestContext,
@@ -131,11 +127,11 @@ impl Service {
             self.store_or_less(&side, store_id),
             self.product_or_less(&side, sku, Some(store_id)),
             async {
-                Some(self.cover(&side, self.unfinished_orders(sku, Some(store_id)).await?).await)
+                let orders = self.current_orders(sku, Some(store_id)).await?;
+                Some(self.refreshed_orders(&side, orders).await)
             },
         );
-        let mut stock = self.assess(till?, store, sku, Arc::new(product), orders);
-        stock.warnings.extend(self.keys_warning());
+        let stock = self.assess(till?, store, sku, Arc::new(product), orders);
         self.note_seen(&stock.facts.shelf(), stock.facts.figures).await;
         Ok(stock)
     }
@@ -147,7 +143,7 @@ impl Service {
         store: &StoreId,
         sku: &Sku,
     ) -> Result<ShelfRead> {
-        let now = Timestamp::now();
+        let now = self.clock.now();
         let mut inventory = pin!(self.storelink.inventory(options, store, sku));
         let mut sales = pin!(self.sales(options, store, sku, now));
         // When both fail, the inventory's error says more: it knows what the store does not carry.
@@ -159,14 +155,17 @@ impl Service {
         Ok(ShelfRead { now, inventory, sales })
     }
 
+    /// Judges what was read. The single check and the sweep both end here, and add nothing of their own,
+    /// so they cannot disagree about a shelf.
     pub(super) fn assess(
         &self,
         ShelfRead { now, inventory, sales }: ShelfRead,
         store: Arc<Store>,
         sku: &Sku,
         product: Arc<Product>,
-        cover: Option<Cover>,
+        orders: Option<ShelfOrders>,
     ) -> Stock {
+        let (orders, cover) = orders.map(|shelf| (shelf.orders, shelf.cover)).unzip();
         let facts = ShelfFacts {
             zone: store.zone.clone().unwrap_or_else(|| self.settings.zone.clone()),
             store,
@@ -177,20 +176,46 @@ impl Service {
             history: sales.history,
             cover,
         };
-        Stock::new(facts, &self.settings.planning, Vec::from_iter(sales.warning))
+        let outlook = assess(&facts.position(), &self.settings.planning);
+
+        let rows = sales.future_rows;
+        let mut warnings = Vec::from_iter((rows > 0).then_some(ShelfWarning::FutureSales { rows }));
+        warnings.extend(outlook.warnings.iter().copied().map(ShelfWarning::Forecast));
+        warnings.extend(facts.product.warning());
+        match &facts.cover {
+            Some(cover) => warnings.extend(cover.warnings.iter().cloned().map(ShelfWarning::Cover)),
+            None => warnings.push(ShelfWarning::OrdersUnknown),
+        }
+        if let (Some(suggested), Some(orders)) = (outlook.suggested_quantity, &orders) {
+            let guard = Guard { orders, now };
+            warnings.extend(ShelfWarning::about_ordering(suggested, guard, &self.settings.policy));
+        }
+        warnings
+            .extend(self.storelink.keys_are_unreadable().then_some(ShelfWarning::KeysUnreadable));
+        Stock { risk: self.settings.planning.risk(facts.demand_gap()), facts, outlook, warnings }
     }
 
-    /// `None` when the ledger is down.
-    pub(super) async fn unfinished_orders(
+    /// A product's orders that are unfinished or changed lately. `None` when the ledger is down.
+    pub(super) async fn current_orders(
         &self,
         sku: &Sku,
         store: Option<&StoreId>,
     ) -> Option<Vec<Order>> {
         self.ledger
-            .if_up(self.ledger.unfinished_orders(sku, store))
+            .if_up(self.ledger.current_orders(sku, store))
             .await
             .map_err(trace_partial_failure)
             .ok()
+    }
+
+    /// One shelf's orders, after asking StoreLink about those not heard of lately.
+    pub(super) async fn refreshed_orders(
+        &self,
+        options: &RequestOptions,
+        mut orders: Vec<Order>,
+    ) -> ShelfOrders {
+        let cover = self.cover(options, &mut orders).await;
+        ShelfOrders { orders, cover }
     }
 
     pub(super) async fn note_seen(&self, shelf: &Shelf, figures: Figures) {
@@ -198,6 +223,13 @@ impl Service {
     }
 }
 
+/// A shelf's current orders, and what they will bring.
+pub(super) struct ShelfOrders {
+    orders: Vec<Order>,
+    cover: Cover,
+}
+
+/// A shelf's stock and sales, as StoreLink gave them at `now`.
 pub(super) struct ShelfRead {
     now: Timestamp,
     inventory: Inventory,

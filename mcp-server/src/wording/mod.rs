@@ -4,3 +4,4 @@
 pub mod cover;
 pub mod order;
 pub mod sending;
+pub mod shelf;

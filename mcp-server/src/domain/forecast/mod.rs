@@ -30,6 +30,8 @@ pub use self::{
     outlook::assess,
     planning::{Planning, Risk},
     shelf_life::{far_less_would_sell, sells_at_yesterdays_pace},
+    warnings::{Disagreement, ForecastWarning},
+    words::{rough, when},
 };
 use super::units::Units;
 
@@ -73,7 +75,8 @@ pub struct Outlook {
     pub suggested_quantity: Option<u32>,
     /// The sum behind the suggestion, or why it is 0 or unknown.
     pub working: String,
-    pub warnings: Vec<String>,
+    /// Reasons to doubt the figures.
+    pub warnings: Vec<ForecastWarning>,
     pub empty_at: Option<Timestamp>,
     /// The earliest of the open orders not yet due and an order placed now.
     pub next_delivery: Option<Timestamp>,

@@ -76,7 +76,7 @@ fn explanation(situation: &Situation, empty_at: Option<Timestamp>) -> String {
     }
     let today = rough(model.demand(position.now, situation.midnight).mean());
     let lasts = match empty_at {
-        Some(at) => format!("until about {}", when(at, position)),
+        Some(at) => format!("until about {}", when(at, position.now, position.zone)),
         None => "over four weeks".to_owned(),
     };
     format!("{pace}, with {today} more expected today; the {stock} should last {lasts}.")

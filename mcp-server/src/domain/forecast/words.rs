@@ -1,8 +1,8 @@
 //! Numbers and times as a buyer would say them.
 
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Position, clock::DAY};
+use super::clock::DAY;
 
 /// An estimate, with no more digits than it deserves.
 pub fn rough(units: f64) -> f64 {
@@ -26,9 +26,9 @@ pub fn days(count: f64) -> String {
 }
 
 /// A time on the store's clock: to the minute if it is near, else to the day.
-pub fn when(at: Timestamp, position: &Position) -> String {
-    let local = position.zone.to_datetime(at);
-    let today = position.zone.to_datetime(position.now).date();
+pub fn when(at: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
+    let local = zone.to_datetime(at);
+    let today = zone.to_datetime(now).date();
     let format = match local.date().duration_since(today).as_secs() / DAY {
         -1 => "%H:%M yesterday",
         0 => "%H:%M today",

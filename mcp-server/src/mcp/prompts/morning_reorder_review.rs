@@ -19,7 +19,8 @@ pub const PROMPT: Prompt = Prompt {
         Always(
             "Scan with `find_stockout_risks`, narrowed by the values given, as `category`, \
              `store_ids` and `skus`. With none it covers the watched products at every store. \
-             Follow `next_cursor`, and raise `limit` if shelves are `omitted`.",
+             If any are `omitted` or `to_order_omitted`, scan again with `list_all`. Follow \
+             `next_cursor`.",
         ),
         Always(
             "Rank with the lead time in mind: `chance_empty_before_delivery` allows for it, and \
@@ -28,8 +29,9 @@ pub const PROMPT: Prompt = Prompt {
         ),
         Always(
             "Propose a table of store, product, stock, when it runs out and `suggested_quantity`, \
-             which already allows for what is on order. Leave out a 0. A null is unknown: list it \
-             apart, and do not guess.",
+             which already allows for what is on order. Include the `top_ups`, and pass on any \
+             `flags`. Leave out a 0. List apart a line flagged `order_blocked`, and a null, which \
+             is unknown: do not guess.",
         ),
         With(
             SUBMIT,

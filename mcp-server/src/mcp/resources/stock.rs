@@ -66,7 +66,8 @@ async fn read(service: &Service, context: &RequestContext, given: &Given) -> Res
     Ok(Page { body, next_cursor, warnings: Vec::from_iter(warning), audit_entry })
 }
 
-fn shelf(Stock { facts, risk, outlook, warnings }: &Stock) -> Value {
+fn shelf(stock: &Stock) -> Value {
+    let Stock { facts, risk, outlook, .. } = stock;
     json!({
         "sku": facts.sku,
         "product_name": facts.product.name,
@@ -77,6 +78,7 @@ fn shelf(Stock { facts, risk, outlook, warnings }: &Stock) -> Value {
         "on_order": facts.cover.as_ref().map(|cover| cover.on_order),
         "chance_empty_today": outlook.forecast.chance_empty_today,
         "suggested_quantity": outlook.suggested_quantity,
-        "warnings": warnings,
+        "flags": Vec::from_iter(stock.flags().iter().map(|flag| flag.as_str())),
+        "warnings": stock.warning_sentences(),
     })
 }

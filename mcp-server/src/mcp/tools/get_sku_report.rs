@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::views::StockView;
+use super::stock_view::StockView;
 use crate::{
     domain::{
         caller::Scope,
@@ -12,6 +12,7 @@ use crate::{
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{Product, RequestContext, Service},
+    wording::shelf::shelf_warning,
 };
 
 pub struct GetSkuReport;
@@ -85,12 +86,14 @@ impl Tool for GetSkuReport {
         let product = product?;
         let stock = stock?;
         let (mut audit_entry, warnings) = match &stock {
-            Some(stock) => (stock.audit_entry(), stock.warnings.clone()),
+            Some(stock) => (stock.audit_entry(), stock.warning_sentences()),
             None => {
                 let did = format!("Looked up {}.", product_label(&sku, product.name.as_deref()));
                 (
                     AuditEntry::new(did, "").about(None, Some(&sku)),
-                    Vec::from_iter(product.warning()),
+                    Vec::from_iter(product.warning().map(|warning| {
+                        shelf_warning(&warning, service.clock.now(), &service.settings.zone)
+                    })),
                 )
             }
         };

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::views::StockView;
+use super::stock_view::StockView;
 use crate::{
     domain::{
         caller::Scope,
@@ -43,6 +43,6 @@ impl Tool for GetStock {
         input: Input,
     ) -> Result<Answer<StockView>> {
         let stock = service.stock(context, &input.store_id, &input.sku).await?;
-        Ok(Answer::new(StockView::new(&stock), stock.audit_entry()).warn(stock.warnings))
+        Ok(Answer::new(StockView::new(&stock), stock.audit_entry()).warn(stock.warning_sentences()))
     }
 }

@@ -10,6 +10,7 @@ mod list_stores;
 pub(super) mod paging;
 mod record_delivery;
 mod search_skus;
+mod stock_view;
 mod submit_replenishment_plan;
 mod verify_delivery;
 pub(super) mod views;

@@ -106,7 +106,7 @@ impl Service {
     pub(in crate::service) async fn cover(
         &self,
         options: &RequestOptions,
-        orders: Vec<Order>,
+        orders: &mut [Order],
     ) -> Cover {
         self.cover_asking(options, orders, Order::is_due_a_check).await
     }
@@ -118,15 +118,15 @@ impl Service {
         options: &RequestOptions,
         line: &Line,
     ) -> Option<Cover> {
-        let orders = self.unfinished_orders(&line.sku, Some(&line.store_id)).await?;
+        let mut orders = self.current_orders(&line.sku, Some(&line.store_id)).await?;
         let matters = |order: &Order, now| order.is_live(now) || order.is_due_a_check(now);
-        Some(self.cover_asking(options, orders, matters).await)
+        Some(self.cover_asking(options, &mut orders, matters).await)
     }
 
     async fn cover_asking(
         &self,
         options: &RequestOptions,
-        mut orders: Vec<Order>,
+        orders: &mut [Order],
         should_ask: impl Fn(&Order, Timestamp) -> bool,
     ) -> Cover {
         let now = self.clock.now();
@@ -139,7 +139,7 @@ impl Service {
         let asked =
             orders.iter_mut().filter(|order| order.state == State::Open && should_ask(order, now));
         let checks = join_all(asked.map(|order| Box::pin(self.refresh(options, order)))).await;
-        let mut cover = Cover::of(&orders, now);
+        let mut cover = Cover::of(orders, now);
         cover
             .warnings
             .extend(checks.into_iter().find_map(Result::err).map(CoverWarning::NotRefreshed));

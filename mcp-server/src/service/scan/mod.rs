@@ -1,199 +1,99 @@
-//! Many shelves at once, ranked by how soon they will be empty.
+//! The scan: of many shelves, those that are at risk or need an order.
 
-mod checker;
-mod tally;
-mod targets;
+mod line;
+mod ranking;
 
-use std::collections::HashSet;
+use std::ops::ControlFlow;
 
-use checker::Checker;
-use futures::{StreamExt, stream};
-use tally::Tally;
-pub use tally::{Gap, Risky, RollUp};
-use tokio::time::Instant;
+pub use line::ScanLine;
+pub use ranking::Findings;
+use ranking::Ranking;
 
-use super::{
-    RequestContext, Service,
-    context::{cancelled, trace_partial_failure},
-};
-use crate::{
-    assortment::fold,
-    domain::{
-        caller::Scope,
-        catalog::Store,
-        error::{Code, Error, Result},
-        ids::{Sku, StoreId},
-        step::AuditEntry,
-        text::counted,
-    },
-    storelink::no_key,
+use super::{Coverage, RequestContext, Selection, Service};
+use crate::domain::{
+    error::Result,
+    step::{AuditEntry, FAILED, OK},
+    text::counted,
 };
 
-/// This also bounds a cursor's length.
-const MOST_AT_ONCE: usize = 256;
-
-#[derive(Debug, Clone, Default)]
+/// What to scan, and how much of it to list.
+#[derive(Debug, Clone)]
 pub struct ScanRequest {
-    /// With no SKUs and no category, the watched products.
-    pub skus: Vec<Sku>,
-    pub category: Option<String>,
-    /// Empty for all the caller's stores.
-    pub stores: Vec<StoreId>,
-    pub region: Option<String>,
+    /// The shelves.
+    pub selection: Selection,
+    /// The most lines at risk, and the most lines to order.
     pub limit: usize,
+    /// Stop at `limit` lines, and leave the other shelves to the cursor, so that none is left out.
+    ///
+    /// Pages of one ranking would not do: each call ranks afresh, and a shelf that moved up between two
+    /// calls would be on neither page.
+    pub list_all: bool,
+    /// Of an earlier call with the same selection.
     pub cursor: Option<String>,
 }
 
+/// The outcome of one call.
 #[derive(Debug, Clone)]
 pub struct Scan {
-    pub at_risk: Vec<Risky>,
-    pub checked: usize,
-    /// At risk, but below the limit.
-    pub omitted: usize,
-    pub not_checked: Vec<Gap>,
-    pub summary: Vec<RollUp>,
-    /// Shelves that the scan did not reach in time, and how to go on to them.
-    pub remaining: usize,
-    pub next_cursor: Option<String>,
-    pub warnings: Vec<String>,
+    /// The shelves that are listed, and the counts of the rest.
+    pub findings: Findings,
+    /// What was checked, and what was not.
+    pub coverage: Coverage,
+    /// For the front end to record.
     pub audit_entry: AuditEntry,
 }
 
 impl Service {
+    /// Checks the selected shelves, and lists those that need an order or are at risk.
     pub async fn scan(&self, context: &RequestContext, request: ScanRequest) -> Result<Scan> {
-        let give_up = Instant::now() + self.settings.bulk_timeout;
-        context.caller.require(Scope::StockRead)?;
-        let targets = self.targets(context, &request).await?;
-        let mut remaining = targets.remaining(request.cursor.as_deref())?;
-        // Each shelf makes two requests. The spare ones keep the cap full while some wait for a product's details.
-        let at_once = (3 * self.storelink.settings().max_concurrency).min(MOST_AT_ONCE);
-        let checker = &Checker::new(self, context, targets.stores.len() >= at_once);
-        let mut running = stream::iter(Vec::from_iter(remaining.iter().copied()))
-            .filter_map(|number| std::future::ready(Some(number).zip(targets.position(number))))
-            .map(|(number, (product, sku, store))| {
-                let shared = checker.shared_by(product);
-                async move { (number, store, checker.check(store, sku, &shared).await) }
-            })
-            .buffer_unordered(at_once)
-            .boxed();
-
-        let at_first = remaining.len();
-        let mut tally = Tally::new(request.limit);
-        let mut out_of_time = std::pin::pin!(tokio::time::sleep_until(give_up));
-        loop {
-            let (number, store, result) = tokio::select! {
-                biased;
-                () = context.cancel.cancelled() => return Err(cancelled()),
-                () = self.stopping.cancelled() => break,
-                () = &mut out_of_time => break,
-                next = running.next() => match next { Some(next) => next, None => break },
-            };
-            match result {
-                Ok(stock) => tally.add(stock),
-                Err(error) if tally.gaps.contains_key(&error.code()) => {
-                    tally.add_gap(store, 1, error)
-                }
-                Err(error) => tally.add_gap(store, 1, trace_partial_failure(error)),
+        let ScanRequest { selection, limit, list_all, cursor } = request;
+        let mut ranking = Ranking::new(limit);
+        let take = |stock| {
+            ranking.add(stock);
+            match list_all && ranking.is_full() {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
             }
-            remaining.remove(&number);
-            context.report_progress(targets.len() - remaining.len(), targets.len());
-        }
-        drop(running);
-        // A cursor that does not move would have the agent call for ever.
-        if remaining.len() == at_first && !self.stopping.is_cancelled() {
-            let error =
-                Error::new(Code::Timeout, "StoreLink did not answer within the scan's time.");
-            let stuck = std::iter::from_fn(|| remaining.pop_first()).take(at_once);
-            for (_, _, store) in stuck.filter_map(|number| targets.position(number)) {
-                tally.add_gap(store, 1, error.clone());
-            }
+        };
+        let coverage = self.sweep(context, &selection, cursor.as_deref(), take).await?;
+        let findings = ranking.finish();
+        for line in findings.lines() {
+            self.note_seen(&line.shelf, line.figures).await;
         }
 
-        if request.stores.is_empty() && request.cursor.is_none() {
-            let scanned: HashSet<_> = targets.stores.iter().collect();
-            let in_region = |store: &Store| {
-                request
-                    .region
-                    .as_deref()
-                    .is_none_or(|region| store.region.as_deref().map(fold) == Some(fold(region)))
-            };
-            for store in checker.listed_stores() {
-                if context.caller.sees(&store.id)
-                    && in_region(store)
-                    && !scanned.contains(&store.id)
-                {
-                    tally.add_gap(&store.id, targets.skus.len(), no_key(&store.id));
-                }
-            }
-        }
-        let subject = match (targets.skus.as_slice(), &request.category) {
+        let subject = match (coverage.skus.as_slice(), &selection.category) {
             ([sku], _) => {
                 self.product_name_if_known(sku).await.unwrap_or_else(|| format!("product {sku}"))
             }
             (skus, Some(category)) => format!("{} ({category})", counted(skus.len(), "product")),
             (skus, None) => counted(skus.len(), "product"),
         };
-        let did = format!(
-            "Looked for empty shelves: {subject} at {}.",
-            counted(targets.stores.len(), "store")
-        );
-        let mut scan = self.conclude(tally, did, remaining.len()).await;
-        scan.audit_entry = scan.audit_entry.about(only(&targets.stores), only(&targets.skus));
-        scan.warnings.extend(checker.product_warning());
-        if !targets.unplaced.is_empty() {
-            let stores = Vec::from_iter(targets.unplaced.iter().map(StoreId::as_str)).join(", ");
-            scan.warnings.push(format!(
-                "StoreLink names no region for these stores, so they were left out: {stores}."
-            ));
-        }
-        scan.next_cursor = targets.cursor(&remaining);
-        Ok(scan)
+        let audit_entry = audit_entry(&subject, &findings, &coverage);
+        Ok(Scan { findings, coverage, audit_entry })
     }
+}
 
-    async fn conclude(&self, mut tally: Tally, did: String, remaining: usize) -> Scan {
-        let at_risk = tally.ranked();
-        let summary = tally.roll_up();
-        for line in &at_risk {
-            self.note_seen(&line.shelf, line.figures).await;
-        }
-        let checked = summary.iter().map(|group| group.checked).sum();
-        let found: usize = summary.iter().map(|group| group.at_risk).sum();
-        let missed: usize = tally.gaps.values().map(|gap| gap.positions).sum();
-        let note = |count: usize, what: &str| (count > 0).then(|| format!("{count} {what}."));
-        let result = [
-            Some(format!("{found} of the {checked} checked are at risk.")),
-            at_risk.first().map(|line| {
-                format!("The most urgent is {} at {}.", line.shelf.product(), line.shelf.store())
-            }),
-            note(missed, "could not be checked"),
-            note(remaining, "were left for a further call"),
-        ];
-        let warnings = [
-            note(
-                tally.without_forecast,
-                "of the shelves have no forecast, and were judged by the 24-hour rule",
-            ),
-            note(
-                tally.without_ledger,
-                "of the shelves have an unknown amount on order: the ledger cannot be reached",
-            ),
-            self.keys_warning(),
-        ];
-        Scan {
-            omitted: found - at_risk.len(),
-            at_risk,
-            checked,
-            not_checked: tally.gaps.into_values().collect(),
-            summary,
-            remaining,
-            next_cursor: None,
-            warnings: warnings.into_iter().flatten().collect(),
-            audit_entry: AuditEntry::new(
-                did,
-                result.into_iter().flatten().collect::<Vec<_>>().join(" "),
-            ),
-        }
-    }
+fn audit_entry(subject: &str, findings: &Findings, coverage: &Coverage) -> AuditEntry {
+    let Coverage { skus, stores, checked, not_checked, remaining, .. } = coverage;
+    let did = format!("Looked for empty shelves: {subject} at {}.", counted(stores.len(), "store"));
+    let commonest_failure = not_checked.iter().max_by_key(|group| group.shelves);
+    let total_failure = commonest_failure.filter(|_| *checked == 0);
+    let note = |count: usize, what: &str| (count > 0).then(|| format!("{count} {what}."));
+    let result = [
+        total_failure
+            .is_none()
+            .then(|| format!("{} of the {checked} checked are at risk.", findings.at_risk_count())),
+        findings.at_risk.first().map(|line| {
+            format!("The most urgent is {} at {}.", line.shelf.product(), line.shelf.store())
+        }),
+        note(findings.to_order, "should be ordered for"),
+        note(not_checked.iter().map(|group| group.shelves).sum(), "could not be checked"),
+        total_failure.map(|group| group.error.for_buyer()),
+        note(*remaining, "were left for a further call"),
+    ];
+    AuditEntry::new(did, Vec::from_iter(result.into_iter().flatten()).join(" "))
+        .about(only(stores), only(skus))
+        .with_outcome(if total_failure.is_some() { FAILED } else { OK })
 }
 
 fn only<T>(items: &[T]) -> Option<&T> {

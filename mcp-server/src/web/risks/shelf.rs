@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{
     chart::{self, Mark, Point},
-    runs_out,
+    findings::runs_out,
 };
 use crate::{
     domain::{
@@ -27,15 +27,16 @@ use crate::{
 
 const DAYS_OF_SALES: usize = 14;
 
+/// The shelf that an address names.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Which {
+pub struct ShelfQuery {
     store: String,
     product: String,
 }
 
-pub async fn page(visit: Visit, Query(which): Query<Which>) -> Response {
-    match read(&visit, &which).await {
+pub async fn page(visit: Visit, Query(query): Query<ShelfQuery>) -> Response {
+    match read(&visit, &query).await {
         Ok(stock) => {
             let shelf = stock.facts.shelf();
             let top = html! { p.date { (shelf.store()) " · product " (shelf.sku) } h1 { (shelf.product()) } };
@@ -45,8 +46,8 @@ pub async fn page(visit: Visit, Query(which): Query<Which>) -> Response {
     }
 }
 
-async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
-    let (Some(store), Ok(sku)) = (fields::store(&which.store)?, which.product.parse::<Sku>())
+async fn read(visit: &Visit, query: &ShelfQuery) -> Result<Stock> {
+    let (Some(store), Ok(sku)) = (fields::store(&query.store)?, query.product.parse::<Sku>())
     else {
         return Err(Error::invalid("This address does not name a store and a product."));
     };
@@ -65,7 +66,7 @@ async fn read(visit: &Visit, which: &Which) -> Result<Stock> {
 }
 
 fn content(visit: &Visit, stock: &Stock) -> Markup {
-    let Stock { facts, outlook, warnings, .. } = stock;
+    let Stock { facts, outlook, .. } = stock;
     let mut days =
         facts.history.as_ref().map(|history| history.known_days(&facts.zone)).unwrap_or_default();
     days.drain(..days.len().saturating_sub(DAYS_OF_SALES));
@@ -73,7 +74,7 @@ fn content(visit: &Visit, stock: &Stock) -> Markup {
         link("/activity", &[("store", facts.store.id.as_str()), ("product", facts.sku.as_str())]);
     html! {
         p.lead { (outlook.forecast.explanation) }
-        @for warning in warnings { (notice(Tone::Warn, warning)) }
+        @for warning in stock.warning_sentences() { (notice(Tone::Warn, &warning)) }
         dl.figures.card {
             (fact("Stock", html! { (facts.figures.on_hand) }))
             (fact("Sold in 24 h", html! { (facts.figures.sold_last_24h) }))

@@ -58,7 +58,8 @@ fn a_weekday_on_which_the_store_is_shut_expects_nothing() {
     let shelf = Shelf::with(3.0).selling(|days_ago, _| if days_ago % 7 == 0 { 0.0 } else { 1.0 });
     assert_eq!(shelf.outlook().forecast.chance_empty_today, Some(0.0));
     assert_near(shelf.expected(39.0), 10.0, 0.5);
-    assert!(!shelf.outlook().warnings.concat().contains("count"));
+    let stopped = |warning: &_| matches!(warning, ForecastWarning::SalesStopped { .. });
+    assert!(!shelf.outlook().warnings.iter().any(stopped));
 }
 
 #[test]

@@ -43,7 +43,9 @@ fn daily_totals_are_net_and_list_blank_days() {
 fn history_cut_short_is_not_zero_demand() {
     let shelf = Shelf::with(50.0).selling(|days_ago, _| f64::from(days_ago <= 7));
     assert_near(shelf.expected(24.0), 10.0, 0.3);
-    assert_says(&shelf.outlook().warnings.concat(), "No sales before Wed 10 Jun");
+    let warnings = shelf.outlook().warnings;
+    let [ForecastWarning::LateStart { first_sale }] = warnings[..] else { panic!("{warnings:?}") };
+    assert_eq!(when(first_sale, shelf.now, &shelf.zone), "Wed 10 Jun");
 }
 
 #[test]
@@ -51,7 +53,7 @@ fn a_slow_sellers_blank_days_are_real() {
     let shelf = Shelf::with(2.0)
         .selling(|days_ago, hour| f64::from([3, 9, 16].contains(&days_ago) && hour == 12));
     assert_near(shelf.expected(28.0 * 24.0), 3.3, 0.8);
-    assert_eq!(shelf.outlook().warnings, [] as [&str; 0]);
+    assert_eq!(shelf.outlook().warnings, []);
     assert!(shelf.outlook().forecast.chance_empty_today.unwrap() < 0.05);
 }
 
@@ -62,5 +64,5 @@ fn history_that_lacks_the_last_days_known_sales_is_not_zero_demand() {
         assess(&Position { sold_last_24h: units(10.0), ..*position }, planning)
     });
     assert_says(&outlook.working, "Expect 30 sold");
-    assert_eq!(outlook.warnings, [] as [&str; 0]);
+    assert_eq!(outlook.warnings, []);
 }

@@ -53,15 +53,16 @@ fn an_order_due_long_after_the_lead_time_is_not_cover_but_a_late_one_is() {
     assert_says(&shelf.outlook().working, "100 more due too late");
     shelf.expect_delivery(-30.0, 8);
     assert_eq!(shelf.suggestion(), 12);
-    assert_says(&shelf.outlook().warnings.concat(), "8 on order are over a day late");
 }
 
 #[test]
 fn negative_stock_is_planned_as_zero_with_a_request_for_a_count() {
     let shelf = Shelf::with(-3.0);
     assert_eq!(shelf.suggestion(), Shelf::with(0.0).suggestion());
-    assert_says(&shelf.outlook().warnings[0], "On-hand is -3");
-    assert_says(&shelf.outlook().warnings[0], "Ask for a count");
+    assert_eq!(
+        shelf.outlook().warnings[0],
+        ForecastWarning::NegativeStock { on_hand: units(-3.0) }
+    );
 }
 
 #[test]

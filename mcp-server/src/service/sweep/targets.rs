@@ -1,10 +1,9 @@
-//! Which shelves a scan covers, and how a cursor says which of them are left.
+//! Which shelves a sweep covers, and how a cursor says which of them are left.
 
 use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
-use super::ScanRequest;
 use crate::{
     assortment::fold,
     domain::{
@@ -16,6 +15,19 @@ use crate::{
 };
 
 const MAX_POSITIONS: usize = 250_000;
+
+/// Some products at some stores.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// With no SKUs and no category, the watched products.
+    pub skus: Vec<Sku>,
+    /// Adds every product of this category.
+    pub category: Option<String>,
+    /// Empty for all the caller's stores.
+    pub stores: Vec<StoreId>,
+    /// Keeps only the stores in this region.
+    pub region: Option<String>,
+}
 
 /// Positions are numbered product by product, so that a product's stores are checked together.
 pub struct Targets {
@@ -29,20 +41,20 @@ impl Service {
     pub(super) async fn targets(
         &self,
         context: &RequestContext,
-        request: &ScanRequest,
+        selection: &Selection,
     ) -> Result<Targets> {
-        let asked = Some(BTreeSet::from_iter(request.stores.iter().cloned()))
+        let asked = Some(BTreeSet::from_iter(selection.stores.iter().cloned()))
             .filter(|stores| !stores.is_empty());
         let mut stores = match asked {
             Some(_) => visible(&context.caller, asked)?.into_iter().flatten().collect(),
             None => self.stores_of(context).await,
         };
-        let skus = self.scanned_skus(context, request)?;
+        let skus = self.selected_skus(context, selection)?;
         if stores.is_empty() {
             return Err(no_keys());
         }
         let mut unplaced = Vec::new();
-        if let Some(region) = &request.region {
+        if let Some(region) = &selection.region {
             let all = self.storelink.stores(&context.options).await?;
             let mine = || all.iter().filter(|store| context.caller.sees(&store.id));
             let inside =
@@ -53,7 +65,7 @@ impl Service {
             unplaced.extend(stores.iter().filter(|store| !placed.contains(store)).cloned());
             stores.retain(|store| inside.contains(store));
             if stores.is_empty() {
-                if let Some(store) = inside.first().filter(|_| request.stores.is_empty()) {
+                if let Some(store) = inside.first().filter(|_| selection.stores.is_empty()) {
                     return Err(no_key(store));
                 }
                 let known = BTreeSet::from_iter(mine().filter_map(|store| store.region.as_deref()));
@@ -74,10 +86,10 @@ impl Service {
         Ok(Targets { skus, stores, unplaced })
     }
 
-    fn scanned_skus(
+    fn selected_skus(
         &self,
         context: &RequestContext,
-        ScanRequest { skus, category, .. }: &ScanRequest,
+        Selection { skus, category, .. }: &Selection,
     ) -> Result<Vec<Sku>> {
         let mut all = BTreeSet::from_iter(skus.iter().cloned());
         if let Some(category) = category {

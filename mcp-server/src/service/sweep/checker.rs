@@ -1,0 +1,175 @@
+//! Checks a sweep's shelves, fetching once what they share.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use tokio::{sync::OnceCell, time::Instant};
+
+use crate::{
+    domain::{
+        catalog::Store,
+        error::{Code, Error, Result},
+        ids::{Sku, StoreId},
+        order::Order,
+        warning::SweepWarning,
+    },
+    service::{Product, RequestContext, Service, Stock, context::trace_partial_failure},
+    storelink::{Lane, RequestOptions},
+};
+
+/// Long, because much of it is spent in the queue. The sweep's own deadline comes first.
+const SHELF_TIME: Duration = Duration::from_mins(2);
+
+/// What a product's shelves share, fetched by the first of them.
+#[derive(Default)]
+pub struct ProductLookups {
+    product: OnceCell<Arc<Product>>,
+    orders: OnceCell<Option<Vec<Order>>>,
+}
+
+/// Reads what the single check reads, and leaves the judgement to the same [`Service::assess`].
+pub struct Checker<'a> {
+    service: &'a Service,
+    context: &'a RequestContext,
+    /// Then its details skip the queue, since every shelf waits for them. Those of many products at once
+    /// would get in the way of single look-ups.
+    one_product_at_a_time: bool,
+    store_list: OnceCell<Option<HashMap<StoreId, Arc<Store>>>>,
+    state: Mutex<CheckerState>,
+}
+
+#[derive(Default)]
+struct CheckerState {
+    latest_product: (usize, Arc<ProductLookups>),
+    /// Stores that StoreLink's list lacks. Each is looked up once, however many products there are.
+    unlisted_stores: HashMap<StoreId, Arc<OnceCell<Arc<Store>>>>,
+    /// Stores with no key that works. Trying each of their shelves would be slow, and look like an attack.
+    locked_out: HashMap<StoreId, Error>,
+    unknown_products: BTreeMap<Sku, Error>,
+}
+
+impl<'a> Checker<'a> {
+    /// A checker for one call.
+    pub fn new(
+        service: &'a Service,
+        context: &'a RequestContext,
+        one_product_at_a_time: bool,
+    ) -> Self {
+        Self {
+            service,
+            context,
+            one_product_at_a_time,
+            store_list: OnceCell::new(),
+            state: Mutex::default(),
+        }
+    }
+
+    /// Products come in order, so only the latest is kept.
+    pub fn lookups_for(&self, product: usize) -> Arc<ProductLookups> {
+        let latest = &mut self.state().latest_product;
+        if latest.0 != product {
+            *latest = (product, Arc::default());
+        }
+        Arc::clone(&latest.1)
+    }
+
+    /// One shelf. `lookups` are those of its product.
+    pub async fn check(
+        &self,
+        store: &StoreId,
+        sku: &Sku,
+        lookups: &ProductLookups,
+    ) -> Result<Stock> {
+        if let Some(error) = self.state().locked_out.get(store) {
+            return Err(error.clone());
+        }
+        self.read(store, sku, lookups).await.inspect_err(|error| {
+            if matches!(error.code(), Code::KeyRefused | Code::StoreNotAvailable) {
+                self.state().locked_out.insert(store.clone(), error.clone());
+            }
+        })
+    }
+
+    /// StoreLink's list, if it was given.
+    pub fn listed_stores(&self) -> impl Iterator<Item = &Arc<Store>> {
+        self.store_list.get().into_iter().flatten().flat_map(HashMap::values)
+    }
+
+    /// Counts the products that could not be looked up.
+    pub fn product_warning(&self) -> Option<SweepWarning> {
+        let unknown = &self.state().unknown_products;
+        let (sku, cause) = unknown.first_key_value()?;
+        Some(SweepWarning::TermsUnknown {
+            products: unknown.len(),
+            example: sku.clone(),
+            cause: cause.clone(),
+        })
+    }
+
+    async fn read(&self, id: &StoreId, sku: &Sku, lookups: &ProductLookups) -> Result<Stock> {
+        let service = self.service;
+        service.storelink.require_key(id).await?;
+        let options = self.options(Lane::Bulk, SHELF_TIME);
+        // As in the single check, what a shelf can do without is given up while there is still time to answer.
+        let patience = service.settings.bulk_timeout.max(service.settings.call_timeout) / 2;
+        let side = options.within(patience);
+        let ahead = self.ahead_of_the_queue();
+        let listed = self.store_list.get_or_init(|| {
+            Box::pin(async {
+                let stores =
+                    service.storelink.stores(&ahead).await.map_err(trace_partial_failure).ok()?;
+                Some(stores.iter().map(|store| (store.id.clone(), Arc::clone(store))).collect())
+            })
+        });
+        let for_product = if self.one_product_at_a_time { &ahead } else { &side };
+        let product = lookups.product.get_or_init(|| Box::pin(self.product(for_product, sku, id)));
+        let orders = async {
+            let everywhere = lookups
+                .orders
+                .get_or_init(|| Box::pin(service.current_orders(sku, None)))
+                .await
+                .as_ref()?;
+            let here = everywhere.iter().filter(|order| order.shelf.store_id == *id);
+            Some(service.refreshed_orders(&side, here.cloned().collect()).await)
+        };
+        let (listed, product, orders, read) =
+            tokio::join!(listed, product, orders, service.read_shelf(&options, id, sku));
+        let read = read?;
+        let store = match listed.as_ref().and_then(|stores| stores.get(id)) {
+            Some(store) => Arc::clone(store),
+            None => Box::pin(self.unlisted_store(id)).await,
+        };
+        Ok(service.assess(read, store, sku, Arc::clone(product), orders))
+    }
+
+    /// It waits as long as the single check does, because the forecast needs the store's time zone.
+    async fn unlisted_store(&self, id: &StoreId) -> Arc<Store> {
+        let once = Arc::clone(self.state().unlisted_stores.entry(id.clone()).or_default());
+        let options = self.ahead_of_the_queue();
+        Arc::clone(once.get_or_init(|| self.service.store_or_less(&options, id)).await)
+    }
+
+    async fn product(&self, options: &RequestOptions, sku: &Sku, via: &StoreId) -> Arc<Product> {
+        let product = self.service.product_or_less(options, sku, Some(via)).await;
+        if let Some(problem) = &product.problem {
+            self.state().unknown_products.insert(sku.clone(), problem.clone());
+        }
+        product.into()
+    }
+
+    /// For a look-up that many shelves wait for.
+    fn ahead_of_the_queue(&self) -> RequestOptions {
+        self.options(Lane::Single, self.service.settings.call_timeout / 2)
+    }
+
+    fn options(&self, lane: Lane, time: Duration) -> RequestOptions {
+        RequestOptions { deadline: Instant::now() + time, lane, ..self.context.options }
+    }
+
+    fn state(&self) -> MutexGuard<'_, CheckerState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
