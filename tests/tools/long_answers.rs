@@ -101,6 +101,7 @@ async fn a_plan_keeps_every_line_when_previewed_sent_repeated_or_held() {
     // Each is held behind another order, so no two lines have the same message or warnings.
     let held = gateway.call(PLAN, json!({"lines": lines(&world, 7, |index| 10_001 + index)})).await;
     assert_has_every_line(&held);
+    assert_says(held.text(), "this one would come on top of it");
     // Store 127 is in the plan.
     assert_says(held.text(), "approval_url, in every row: http://127.0.0.1:");
     for words in

@@ -83,8 +83,13 @@ impl<'a> Column<'a> {
 
     /// Halves its longest texts or, once they are short, takes it out of the rows.
     pub fn shrink(&mut self) {
-        self.width = self.width.map(|width| width / 2).filter(|width| *width >= LEAST_WIDTH);
-        self.form = self.width.map_or_else(|| self.tally(), |width| self.cut_to(width));
+        let width = self.width.map(|width| width / 2).filter(|width| *width >= LEAST_WIDTH);
+        // A cut that leaves every row alike says less than the tally's whole example.
+        let tells_rows_apart =
+            |form: &Form| form.cells.iter().any(|cell| Some(cell) != form.cells.first());
+        let cut = width.map(|width| self.cut_to(width)).filter(tells_rows_apart);
+        self.width = width.filter(|_| cut.is_some());
+        self.form = cut.unwrap_or_else(|| self.tally());
     }
 
     /// Said once, if every row has the same.
