@@ -101,6 +101,18 @@ async fn an_order_that_waits_for_a_buyer_is_pointed_out(world: World) {
 }
 
 #[tokio::test]
+async fn the_audit_step_names_the_most_urgent_shelf_even_if_it_needs_no_order() {
+    let world = World::new().await;
+    let mut arguments = ham_at_five_stores(&world);
+    arguments["limit"] = 1.into();
+    let gateway = world.gateway().await;
+    gateway.call(ORDER, json!({"store_id": "3", "sku": "ham", "quantity": 200})).await.ok();
+    let found = scan(&gateway, arguments).await.ok();
+    assert_eq!(column(&found["at_risk"], "store_id"), json!(["47"]));
+    assert_says(world.last_step(), "(store 3). 3 should be ordered for.");
+}
+
+#[tokio::test]
 async fn a_whole_chain_costs_two_requests_a_store_and_fits_in_12_kb() {
     let world = World::new().await;
     let gateway = world.gateway().await;

@@ -86,8 +86,8 @@ pub enum Flag {
 impl ShelfWarning {
     /// What would become of an order for the `suggested` quantity, unless it would simply go out.
     ///
-    /// It asks the guard that such an order would meet, so the two cannot disagree. The approval limits
-    /// are no obstacle: an order that is held for a buyer is what the suggestion calls for.
+    /// It asks the guard that such an order would meet, so the two cannot disagree. The approval
+    /// limits are no obstacle: an order that is held for a buyer is what the suggestion calls for.
     pub fn about_ordering(suggested: u32, guard: Guard, policy: &Policy) -> Option<Self> {
         if suggested == 0 {
             return None;

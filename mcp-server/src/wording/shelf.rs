@@ -11,7 +11,8 @@ use crate::domain::{
 };
 
 /// Said with any answer about stock while the key file cannot be read.
-pub const KEYS_UNREADABLE: &str = "The key file cannot be read at the moment, so the last good keys are in use. If this lasts, tell Korral IT.";
+pub const KEYS_UNREADABLE: &str = "The key file cannot be read at the moment, so the last \
+    good keys are in use. If this lasts, tell Korral IT.";
 
 /// One warning about a shelf that was checked at `now`, with times on the clock of `zone`.
 pub fn shelf_warning(warning: &ShelfWarning, now: Timestamp, zone: &TimeZone) -> String {
@@ -41,7 +42,8 @@ pub fn shelf_warning(warning: &ShelfWarning, now: Timestamp, zone: &TimeZone) ->
             format!("An order for the suggested {suggested} would {outcome}.")
         }
         ShelfWarning::LastOrderFellThrough { reference } => format!(
-            "The latest order, {reference}, was not placed or was cancelled. If the next fares the same, tell the buyer."
+            "The latest order, {reference}, was not placed or was cancelled. If the next fares the \
+             same, tell the buyer."
         ),
     }
 }
@@ -71,13 +73,15 @@ fn forecast_warning(warning: &ForecastWarning, now: Timestamp, zone: &TimeZone) 
             quiet(since, usual)
         ),
         ForecastWarning::NeverSold { on_hand } => format!(
-            "{on_hand} on the books, but the history shows no sale. Unless the product is new, ask for a count."
+            "{on_hand} on the books, but the history shows no sale. Unless the product is new, ask \
+             for a count."
         ),
         ForecastWarning::StaleCount { counted_at } => {
             format!("The stock figure is stale: it dates from {}.", when(counted_at))
         }
         ForecastWarning::Spike { sold, usual } => format!(
-            "Sales spike: {sold} in the last 24 hours against a usual {}. Check for a promotion or a till error.",
+            "Sales spike: {sold} in the last 24 hours against a usual {}. Check for a promotion or \
+             a till error.",
             rough(usual)
         ),
         ForecastWarning::RuleMissesEmptyShelf => {
@@ -89,7 +93,8 @@ fn forecast_warning(warning: &ForecastWarning, now: Timestamp, zone: &TimeZone) 
             disagreement(because)
         ),
         ForecastWarning::LateStart { first_sale } => format!(
-            "No sales before {} (a new product, or history cut short); the blank days are left out.",
+            "No sales before {} (a new product, or history cut short); the blank days are left \
+             out.",
             when(first_sale)
         ),
     }
@@ -118,10 +123,12 @@ pub fn sweep_warning(warning: &SweepWarning) -> String {
             "{shelves} of the shelves have no forecast, and were judged by the 24-hour rule."
         ),
         SweepWarning::OrdersUnknown { shelves } => format!(
-            "{shelves} of the shelves have an unknown amount on order: the ledger cannot be reached."
+            "{shelves} of the shelves have an unknown amount on order: the ledger cannot be \
+             reached."
         ),
         SweepWarning::NotRefreshed { shelves, cause } => format!(
-            "For {shelves} of the shelves, what is on order is as last heard, and may be out of date. {cause}"
+            "For {shelves} of the shelves, what is on order is as last heard, and may be out of \
+             date. {cause}"
         ),
         SweepWarning::KeysUnreadable => KEYS_UNREADABLE.into(),
         SweepWarning::TermsUnknown { products, example, cause } => format!(
@@ -162,7 +169,8 @@ mod tests {
             ),
             (
                 disagrees(Risk::High, Disagreement::BusyLastDay { sold: units("100") }),
-                "The 24-hour rule says high, but the chance of running out today is 7%: the last 24 hours' 100 is well above the usual",
+                "The 24-hour rule says high, but the chance of running out today is 7%: the last \
+                 24 hours' 100 is well above the usual",
             ),
             (disagrees(Risk::High, Disagreement::NearClosing { expected: 0.5 }), "before closing"),
             (

@@ -83,7 +83,7 @@ fn audit_entry(subject: &str, findings: &Findings, coverage: &Coverage) -> Audit
         total_failure
             .is_none()
             .then(|| format!("{} of the {checked} checked are at risk.", findings.at_risk_count())),
-        findings.at_risk.first().map(|line| {
+        findings.most_urgent.as_ref().map(|line| {
             format!("The most urgent is {} at {}.", line.shelf.product(), line.shelf.store())
         }),
         note(findings.to_order, "should be ordered for"),

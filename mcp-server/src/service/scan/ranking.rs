@@ -26,6 +26,8 @@ pub struct Findings {
     pub at_risk: Vec<ScanLine>,
     /// Shelves that are not at risk and have a suggestion above 0, once those at risk leave room.
     pub top_ups: Vec<ScanLine>,
+    /// The shelf at risk that will be empty soonest, listed or not.
+    pub most_urgent: Option<ScanLine>,
     /// Shelves at risk that the limit left out.
     pub omitted: usize,
     /// Shelves that need an order, listed or not.
@@ -72,6 +74,7 @@ pub struct Ranking {
     limit: usize,
     at_risk: Vec<ScanLine>,
     top_ups: Vec<ScanLine>,
+    most_urgent: Option<ScanLine>,
     to_order: usize,
     blocked: usize,
     flags: BTreeMap<Flag, usize>,
@@ -101,6 +104,10 @@ impl Ranking {
         if line.transfer_position.can_spare > 0 {
             let donors = self.donors.entry(line.shelf.sku.clone()).or_default();
             donors.push(line.transfer_position.clone());
+        }
+        let outdoes = |other: &ScanLine| line.by_urgency(other).is_lt();
+        if line.at_risk && self.most_urgent.as_ref().is_none_or(outdoes) {
+            self.most_urgent = Some(line.clone());
         }
 
         let list = match (line.at_risk, line.suggested_quantity) {
@@ -137,6 +144,7 @@ impl Ranking {
             omitted: summary.iter().map(|area| area.at_risk).sum::<usize>() - self.at_risk.len(),
             at_risk: self.at_risk,
             top_ups: self.top_ups,
+            most_urgent: self.most_urgent,
             to_order: self.to_order,
             blocked: self.blocked,
             unlisted_flags,
