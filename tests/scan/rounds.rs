@@ -7,9 +7,12 @@ use storelink_mock::{BUTTER, Match, Stub};
 
 use super::{decline, has_flag, lines, order, refresh, scan, scan_all, sell_every, skus};
 use crate::{
+    on_both_databases,
     support::{Gateway, World},
     tools::{assert_says, check, column, fields, minutes_ago, steady_shelf},
 };
+
+on_both_databases!(shelves_that_no_order_would_help_do_not_hold_up_the_rest);
 
 /// Submits the lines that the answer says to order, and returns their outcomes.
 async fn order_what_is_shown(gateway: &Gateway, found: &Value) -> Vec<Value> {
@@ -127,9 +130,7 @@ async fn a_shelf_with_a_suggestion_is_listed_or_counted_though_it_is_not_at_risk
     assert_eq!(order_until_done(&world, &gateway, &arguments).await.len(), 2);
 }
 
-#[tokio::test]
-async fn shelves_that_no_order_would_help_do_not_hold_up_the_rest() {
-    let mut world = World::new().await;
+async fn shelves_that_no_order_would_help_do_not_hold_up_the_rest(mut world: World) {
     world.config("[policy]\nhard_max_units = 1000");
     for store in ["1", "2", "3", "4", "5"] {
         steady_shelf(&world, store, "ham", 0);

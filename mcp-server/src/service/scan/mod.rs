@@ -21,7 +21,7 @@ use crate::domain::{
 pub struct ScanRequest {
     /// The shelves.
     pub selection: Selection,
-    /// The most lines at risk, and the most lines to order.
+    /// The most lines in each list.
     pub limit: usize,
     /// Stop at `limit` lines, and leave the other shelves to the cursor, so that none is left out.
     ///

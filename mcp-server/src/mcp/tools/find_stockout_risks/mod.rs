@@ -41,7 +41,7 @@ pub struct Input {
     /// Only stores in this region.
     #[schemars(length(max = 200))]
     region: Option<String>,
-    /// How many shelves to return. Default 25.
+    /// Most shelves in each list. Default 25.
     #[schemars(range(min = 1, max = 200))]
     limit: Option<u32>,
     /// List every shelf, `limit` at a time, by following next_cursor. Each page is ranked by itself.
