@@ -15,15 +15,15 @@ use crate::{
     config::Config,
     domain::caller::{Caller, Scope},
     ledger::{Ledger, Location},
-    mcp::{self, Gateway},
-    service::Service,
+    mcp::{self, AgentUseCases, Gateway},
+    service::UseCases,
     storelink::{ClientSettings, StoreLink},
-    web,
+    web::{self, PageUseCases},
 };
 
 pub struct App {
     pub config: Config,
-    pub service: Service,
+    pub use_cases: UseCases,
     /// Lives as long as the app, with the folder that holds its keys.
     _mock: Option<(MockStoreLink, TempDir)>,
 }
@@ -72,16 +72,22 @@ impl App {
         storelink: StoreLink,
         assortment: Option<Assortment>,
     ) -> anyhow::Result<Self> {
-        let service =
-            Service::new(config.settings.clone(), storelink, ledger(&config)?, assortment);
-        Ok(Self { config, service, _mock: None })
+        let ledger = ledger(&config)?;
+        let use_cases = UseCases::new(
+            config.settings.clone(),
+            config.clock.clone(),
+            storelink,
+            ledger,
+            assortment,
+        );
+        Ok(Self { config, use_cases, _mock: None })
     }
 
     /// Migrates in the background: reads must answer even while the database is down.
     pub fn start_ledger(&self) {
-        let service = self.service.clone();
+        let health = self.use_cases.health.clone();
         tokio::spawn(async move {
-            if let Err(error) = service.check_ledger().await {
+            if let Err(error) = health.check_ledger().await {
                 let cause = error.for_engineer().root.message;
                 tracing::error!(
                     event = "ledger_down",
@@ -95,14 +101,45 @@ impl App {
     pub fn stdio_gateway(&self) -> Gateway {
         let caller =
             Caller::agent(&self.config.stdio_caller, [Scope::StockRead, Scope::OrdersWrite], None);
-        Gateway::new(self.service.clone(), &self.config.toolsets, Some(caller))
+        Gateway::new(self.for_agents(), &self.config.toolsets, Some(caller))
     }
 
     pub fn http_server(&self, authenticator: Authenticator) -> anyhow::Result<mcp::http::Server> {
-        let Self { config, service, .. } = self;
-        let gateway = Gateway::new(service.clone(), &config.toolsets, None);
-        let pages = web::hosted(service.clone(), config.sign_in.clone())?;
+        let config = &self.config;
+        let gateway = Gateway::new(self.for_agents(), &config.toolsets, None);
+        let pages = web::hosted(self.for_pages(), config.clock.clone(), config.sign_in.clone())?;
         mcp::http::Server::new(gateway, authenticator, pages, config.http.limits)
+    }
+
+    /// What the buyer's pages are handed.
+    pub fn for_pages(&self) -> PageUseCases {
+        let all = &self.use_cases;
+        PageUseCases {
+            settings: all.settings.clone(),
+            requests: all.requests.clone(),
+            catalog: all.catalog.clone(),
+            stock: all.stock.clone(),
+            sweep: all.sweep.clone(),
+            tracking: all.tracking.clone(),
+            deliveries: all.deliveries.clone(),
+            audit: all.audit.clone(),
+            review: all.review.clone(),
+        }
+    }
+
+    fn for_agents(&self) -> AgentUseCases {
+        let all = &self.use_cases;
+        AgentUseCases {
+            settings: all.settings.clone(),
+            requests: all.requests.clone(),
+            health: all.health.clone(),
+            catalog: all.catalog.clone(),
+            stock: all.stock.clone(),
+            sweep: all.sweep.clone(),
+            ordering: all.ordering.clone(),
+            tracking: all.tracking.clone(),
+            deliveries: all.deliveries.clone(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
-use jiff::{SignedDuration, Timestamp};
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use storelink_mock::MockStoreLink;
 use tempfile::TempDir;

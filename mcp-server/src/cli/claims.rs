@@ -73,7 +73,7 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
         Action::List { supplier, all, csv } => {
             let for_one_supplier = csv && supplier.is_some();
             let filter = ClaimFilter { stores: None, supplier, open_only: !all };
-            let claims = context.service.claims(&context.person, filter).await?;
+            let claims = context.use_cases.deliveries.claims(&context.request(), filter).await?;
             let suppliers = BTreeSet::from_iter(claims.iter().map(Claim::supplier_key));
             ensure!(
                 !for_one_supplier || suppliers.len() < 2,
@@ -93,8 +93,9 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
                 context,
                 &mut screen,
                 &context
-                    .service
-                    .close_claim(&context.person, id, note.as_deref(), write_off)
+                    .use_cases
+                    .review
+                    .close_claim(context.request(), id, note.as_deref(), write_off)
                     .await?,
             )?;
         }

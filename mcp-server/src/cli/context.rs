@@ -17,7 +17,7 @@ use crate::{
         text::plain,
     },
     ledger::Location,
-    service::{Pause, Service},
+    service::{Pause, RequestContext, UseCases},
 };
 
 /// Rows read from the ledger at a time.
@@ -61,8 +61,8 @@ pub enum Needs {
 }
 
 pub struct CommandContext {
-    pub service: Service,
-    pub person: Arc<Caller>,
+    pub use_cases: UseCases,
+    person: Arc<Caller>,
     /// Where the ledger is, without its password.
     pub ledger: String,
     location: Location,
@@ -83,7 +83,7 @@ impl CommandContext {
     pub fn with(config: Config, name: &str, needs: Needs) -> anyhow::Result<Self> {
         let location = app::ledger(&config)?.location().clone();
         let is_new = matches!(&location, Location::Sqlite(path) if !path.exists());
-        let App { service, .. } = match needs {
+        let App { use_cases, .. } = match needs {
             Needs::Ledger => App::ledger_only(config)?,
             Needs::StoreLink => App::new(config)?,
         };
@@ -94,12 +94,17 @@ impl CommandContext {
             ));
         }
         let person = Caller::person(name, Scope::VARIANTS.iter().copied(), None);
-        Ok(Self { service, person: Arc::new(person), ledger: format!("{location:?}"), location })
+        Ok(Self { use_cases, person: Arc::new(person), ledger: format!("{location:?}"), location })
     }
 
-    /// Waits for whatever is in flight, and gives a failure of the service its words for a person.
+    /// A new request by the person at the command line.
+    pub fn request(&self) -> RequestContext {
+        self.use_cases.requests.begin(Arc::clone(&self.person), "command")
+    }
+
+    /// Waits for whatever is in flight, and gives a use case's failure its words for a person.
     pub async fn close(self, outcome: anyhow::Result<()>) -> anyhow::Result<()> {
-        self.service.stop().await;
+        self.use_cases.requests.stop().await;
         let Err(failure) = outcome else { return Ok(()) };
         match failure.downcast_ref::<Error>() {
             Some(error) if error.code() == Code::LedgerUnavailable => {
@@ -113,7 +118,7 @@ impl CommandContext {
 
     /// On the buyers' clock.
     pub fn time(&self, at: Timestamp, format: &str) -> String {
-        self.service.settings.zone.to_datetime(at).strftime(format).to_string()
+        self.use_cases.settings.zone.to_datetime(at).strftime(format).to_string()
     }
 
     pub fn describe(&self, Pause { by, at, note }: &Pause) -> String {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What is left of Cloud Run's ten seconds after the drain, less a margin.
-const FLUSH_PATIENCE: Duration = Duration::from_millis(600);
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(600);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -36,7 +36,7 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
         let app = start(config, args.mock).await?;
         mcp::stdio::serve(app.stdio_gateway(), shutdown).await
     };
-    storelink_observability::flush_spans(FLUSH_PATIENCE);
+    storelink_observability::flush_spans(FLUSH_TIMEOUT);
     served
 }
 

@@ -52,11 +52,11 @@ struct New {
 
 /// Touches only the tokens file, so it works whether or not a gateway is running.
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
-    let path = Config::load(flags)?.tokens_file;
+    let Config { tokens_file: path, clock, .. } = Config::load(flags)?;
     let path =
         path.context("STORELINK_TOKENS_FILE is not set. It names the file of token hashes")?;
     match args.action {
-        Action::Create(new) => create(&path, new),
+        Action::Create(new) => create(&path, new, clock.now()),
         Action::List => list(&path),
         Action::Revoke { name } => revoke(&path, name.trim()),
     }
@@ -73,7 +73,7 @@ fn agent_scope(text: &str) -> Result<Scope, &'static str> {
     }
 }
 
-fn create(path: &Path, New { name, scopes, stores }: New) -> anyhow::Result<()> {
+fn create(path: &Path, New { name, scopes, stores }: New, now: Timestamp) -> anyhow::Result<()> {
     let name = name.trim();
     ensure!(
         !name.is_empty() && plain(name, MAX_NAME_CHARS) == name,
@@ -85,7 +85,7 @@ fn create(path: &Path, New { name, scopes, stores }: New) -> anyhow::Result<()> 
         sha256: token_file::hash(&token),
         scopes: scopes.into_iter().collect(),
         stores: stores.map(|stores| stores.into_iter().collect()),
-        created: Timestamp::now().round(Unit::Second)?,
+        created: now.round(Unit::Second)?,
     };
     token_file::edit(path, |tokens| {
         let is_taken = tokens.iter().any(|other| other.name == name);

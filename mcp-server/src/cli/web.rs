@@ -34,7 +34,7 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     serve_local(&app, &args.person_flag.name(), shutdown).await
 }
 
-/// Serves the pages on loopback until `shutdown`, then stops the service. Prints one line: the sign-in link.
+/// Serves the pages on loopback until `shutdown`, then waits for what is in flight. Prints one line: the sign-in link.
 pub async fn serve_local(
     app: &App,
     name: &str,
@@ -44,7 +44,8 @@ pub async fn serve_local(
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
         .with_context(|| format!("cannot listen on port {port}. Choose another with --port"))?;
-    let (pages, link) = web::local(app.service.clone(), name, listener.local_addr()?)?;
+    let (pages, link) =
+        web::local(app.for_pages(), app.config.clock.clone(), name, listener.local_addr()?)?;
     writeln!(io::stdout(), "{link}")?;
 
     let stopping = CancellationToken::new();
@@ -53,7 +54,7 @@ pub async fn serve_local(
     let server = tokio::spawn(server.into_future());
     shutdown.await;
     stopping.cancel();
-    app.service.stop().await;
+    app.use_cases.requests.stop().await;
     let _ = tokio::time::timeout(LAST_REPLIES, server).await;
     Ok(())
 }

@@ -5,7 +5,6 @@ mod file;
 mod flags;
 mod http;
 
-use crate::{clock::Clock, domain::order::StatusWords};
 use std::{net::SocketAddr, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -16,7 +15,10 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use url::Url;
 
 pub use self::http::Http;
-use crate::{ledger::Location, mcp::Toolset, service::Settings, storelink::Fields, web};
+use crate::{
+    clock::Clock, domain::order::StatusWords, ledger::Location, mcp::Toolset, service::Settings,
+    storelink::Fields, web,
+};
 
 const TEN_MINUTES_MS: u64 = 600_000;
 const SQLITE_ON_CLOUD_RUN: &str = "This gateway takes no orders: it runs on Cloud Run with SQLite, \

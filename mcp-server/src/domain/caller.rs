@@ -143,6 +143,16 @@ impl Caller {
         scopes.iter().any(|scope| self.has(*scope))
     }
 
+    /// The stores asked for, which must be the caller's; else all the caller's.
+    pub fn visible_stores(
+        &self,
+        asked: Option<BTreeSet<StoreId>>,
+    ) -> Result<Option<BTreeSet<StoreId>>> {
+        asked.iter().flatten().try_for_each(|store| self.require_store(store))?;
+        Ok(asked.or_else(|| self.stores.clone()))
+    }
+
+    /// Whether the caller may act for the store.
     pub fn sees(&self, store: &StoreId) -> bool {
         self.stores.as_ref().is_none_or(|stores| stores.contains(store))
     }

@@ -1,10 +1,12 @@
 //! Stores, products and suppliers: what changes rarely.
 
-use super::error::Error;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::ids::{Sku, StoreId, SupplierId};
+use super::{
+    error::Error,
+    ids::{Sku, StoreId, SupplierId},
+};
 
 /// A store as StoreLink describes it. What it leaves out is `None`.
 #[derive(Debug, Clone)]
@@ -76,4 +78,13 @@ pub fn store_label(id: &StoreId, name: Option<&str>) -> String {
 /// "Madeta butter 250g", or "product 8847291" if its name is unknown.
 pub fn product_label(sku: &Sku, name: Option<&str>) -> String {
     name.map_or_else(|| format!("product {sku}"), str::to_owned)
+}
+
+/// What could not be found out about a product.
+#[derive(Debug, Clone)]
+pub enum TermsWarning {
+    ProductUnknown(Error),
+    SupplierUnknown(Error),
+    /// One optional field, of the product or of its supplier.
+    Unreadable(Error),
 }

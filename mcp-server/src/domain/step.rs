@@ -6,12 +6,36 @@ use storelink_observability::{AuditRecord, ChainedAuditRecord};
 use super::{
     chain::{Head, StoredStep},
     ids::{Reference, Sku, StoreId},
+    order::Status,
 };
 
-/// The outcome of a step that did what was asked, and has no order status to give.
-pub const OK: &str = "ok";
-/// The outcome of a step that could not be completed.
-pub const FAILED: &str = "failed";
+/// How a step ended.
+#[derive(Debug, Clone, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum StepOutcome {
+    /// It did what was asked, and has no order status to give.
+    Ok,
+    /// It could not be completed. An order that failed is this too.
+    Failed,
+    /// It repeated an earlier request, and changed nothing.
+    Duplicate,
+    /// The status in which it left its order, or `preview`.
+    #[strum(transparent)]
+    Order(Status),
+}
+
+impl From<Status> for StepOutcome {
+    fn from(status: Status) -> Self {
+        if status == Status::Failed { Self::Failed } else { Self::Order(status) }
+    }
+}
+
+impl From<String> for StepOutcome {
+    fn from(stored: String) -> Self {
+        let own = [Self::Ok, Self::Duplicate].into_iter().find(|own| own.to_string() == stored);
+        own.unwrap_or_else(|| Status::from(stored).into())
+    }
+}
 
 /// What happened, in a buyer's words. Who did it, when and why come from the call.
 #[derive(Debug, Clone)]
@@ -20,8 +44,7 @@ pub struct AuditEntry {
     pub did: String,
     /// What came of it: the sentences after the reason.
     pub result: String,
-    /// [`OK`], [`FAILED`], `duplicate`, or an order's status.
-    pub outcome: String,
+    pub outcome: StepOutcome,
     pub store_id: Option<StoreId>,
     pub sku: Option<Sku>,
     pub reference: Option<Reference>,
@@ -31,14 +54,14 @@ impl AuditEntry {
     pub fn new(did: impl Into<String>, result: impl Into<String>) -> Self {
         let did = did.into();
         let result = result.into();
-        Self { did, result, outcome: OK.into(), store_id: None, sku: None, reference: None }
+        Self { did, result, outcome: StepOutcome::Ok, store_id: None, sku: None, reference: None }
     }
 
     pub fn about(self, store_id: Option<&StoreId>, sku: Option<&Sku>) -> Self {
         Self { store_id: store_id.cloned(), sku: sku.cloned(), ..self }
     }
 
-    pub fn with_outcome(self, outcome: impl Into<String>) -> Self {
+    pub fn with_outcome(self, outcome: impl Into<StepOutcome>) -> Self {
         Self { outcome: outcome.into(), ..self }
     }
 }
@@ -55,7 +78,7 @@ pub struct Step {
     pub caller: String,
     pub action: String,
     pub reason: Option<String>,
-    pub outcome: String,
+    pub outcome: StepOutcome,
     pub store_id: Option<StoreId>,
     pub sku: Option<Sku>,
     pub reference: Option<Reference>,
@@ -79,7 +102,7 @@ impl Step {
             caller: self.caller.clone(),
             action: self.action.clone(),
             reason: self.reason.clone(),
-            outcome: self.outcome.clone(),
+            outcome: self.outcome.to_string(),
             store_id: self.store_id.as_ref().map(ToString::to_string),
             sku: self.sku.as_ref().map(ToString::to_string),
             reference: self.reference.as_ref().map(ToString::to_string),
@@ -105,7 +128,7 @@ impl Step {
             caller: self.caller,
             action: self.action,
             reason: self.reason,
-            outcome: self.outcome,
+            outcome: self.outcome.to_string(),
             store_id: self.store_id.map(|id| id.to_string()),
             sku: self.sku.map(|sku| sku.to_string()),
             reference: self.reference.map(|reference| reference.to_string()),

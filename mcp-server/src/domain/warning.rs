@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use strum::IntoStaticStr;
 
 use super::{
+    catalog::TermsWarning,
     error::Error,
     forecast::ForecastWarning,
     ids::{Reference, Sku, StoreId},
@@ -18,10 +19,8 @@ pub enum ShelfWarning {
     FutureSales { rows: usize },
     /// About its stock and sales.
     Forecast(ForecastWarning),
-    /// StoreLink did not describe the product.
-    ProductUnknown(Error),
-    /// StoreLink did not describe the product's supplier.
-    SupplierUnknown(Error),
+    /// About its product or its supplier.
+    Terms(TermsWarning),
     /// About the orders that it counts on.
     Cover(CoverWarning),
     /// The ledger is down.
@@ -69,7 +68,7 @@ pub enum Flag {
     OrdersUnknown,
     /// Goods have arrived that StoreLink's stock does not show.
     NotBooked,
-    /// The product or its supplier could not be looked up.
+    /// The product or its supplier could not be looked up, or one of its fields cannot be read.
     TermsUnknown,
     /// On-hand is below 0.
     NegativeStock,
@@ -109,7 +108,7 @@ impl ShelfWarning {
         match self {
             Self::FutureSales { .. } => Some(Flag::FutureSales),
             Self::Forecast(warning) => forecast_flag(warning),
-            Self::ProductUnknown(_) | Self::SupplierUnknown(_) => Some(Flag::TermsUnknown),
+            Self::Terms(_) => Some(Flag::TermsUnknown),
             Self::Cover(warning) => cover_flag(warning),
             Self::OrdersUnknown => Some(Flag::OrdersUnknown),
             Self::KeysUnreadable => None,

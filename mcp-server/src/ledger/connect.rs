@@ -11,7 +11,7 @@ use sqlx::{
 };
 use url::Url;
 
-use super::SHORT_PATIENCE;
+use super::READ_TIMEOUT;
 use crate::domain::{error::Error, text::plain};
 
 /// Never edit one that has shipped. Only add to the schema, so that the previous version still runs on it.
@@ -77,7 +77,11 @@ impl Location {
     }
 
     /// Connects on first use.
-    pub(super) fn pool(&self, purpose: Purpose, patience: Duration) -> sqlx::Result<AnyPool> {
+    pub(super) fn pool(
+        &self,
+        purpose: Purpose,
+        acquire_timeout: Duration,
+    ) -> sqlx::Result<AnyPool> {
         sqlx::any::install_default_drivers();
         let (connections, set_up) = match (self, purpose) {
             (Self::Sqlite(_), Purpose::Orders) => {
@@ -97,7 +101,7 @@ impl Location {
         };
         let pool = AnyPoolOptions::new()
             .max_connections(connections)
-            .acquire_timeout(patience)
+            .acquire_timeout(acquire_timeout)
             // A batch of steps begins with a read, which is test enough.
             .test_before_acquire(!self.is_sqlite() && !matches!(purpose, Purpose::Steps))
             .after_connect(move |connection, _| {
@@ -149,8 +153,7 @@ impl Location {
                 }
             }
         };
-        let refusal =
-            tokio::time::timeout(SHORT_PATIENCE, connect).await.ok().and_then(Result::err);
+        let refusal = tokio::time::timeout(READ_TIMEOUT, connect).await.ok().and_then(Result::err);
         plain(
             &refusal
                 .map_or_else(|| error.for_engineer().root.message, |refusal| refusal.to_string()),

@@ -12,7 +12,6 @@ mod sql;
 mod steps;
 mod transaction;
 
-use crate::clock::Clock;
 use std::{
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -35,19 +34,22 @@ use tokio::{
 };
 pub use transaction::Transaction;
 
-use crate::domain::{
-    chain::Head,
-    error::{Code, Error, Result},
-    order::Order,
-    step::Step,
+use crate::{
+    clock::Clock,
+    domain::{
+        chain::Head,
+        error::{Code, Error, Result},
+        order::Order,
+        step::Step,
+    },
 };
 
 /// The longest that any one statement is waited for.
-const PATIENCE: Duration = Duration::from_secs(8);
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(8);
 /// The longest that a read tool waits for what it can do without.
-const SHORT_PATIENCE: Duration = Duration::from_secs(3);
+const READ_TIMEOUT: Duration = Duration::from_secs(3);
 /// After such a wait fails, read tools do without the ledger for this long.
-const REST: Duration = Duration::from_secs(2);
+const SKIP_AFTER_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct Ledger(Arc<Inner>);
@@ -62,7 +64,7 @@ struct Inner {
     migrated: OnceCell<()>,
     /// SQLite has one writer, and makes the others poll. Within this process they queue fairly here.
     write_turn: Option<Arc<tokio::sync::Mutex<()>>>,
-    resting_until: Mutex<Option<Instant>>,
+    skipped_until: Mutex<Option<Instant>>,
     new_steps: Batches<Step, Head>,
     chain: chain::Memory,
     shelf_reads: Batches<ShelfId, Result<Vec<Order>>>,
@@ -71,14 +73,14 @@ struct Inner {
 impl Ledger {
     /// Does not wait for the database, which may be down. Whatever first needs it runs the migrations.
     pub fn open(location: Location, clock: Clock) -> Result<Self> {
-        let pool = |purpose| location.pool(purpose, PATIENCE - Duration::from_secs(3));
+        let pool = |purpose| location.pool(purpose, STATEMENT_TIMEOUT - Duration::from_secs(3));
         Ok(Self(Arc::new(Inner {
             orders: pool(Purpose::Orders)?,
             steps: pool(Purpose::Steps)?,
             reads: pool(Purpose::Reads)?,
             migrated: OnceCell::new(),
             write_turn: location.is_sqlite().then(Arc::default),
-            resting_until: Mutex::default(),
+            skipped_until: Mutex::default(),
             new_steps: Batches::new(),
             chain: chain::Memory::default(),
             shelf_reads: Batches::new(),
@@ -114,13 +116,13 @@ impl Ledger {
 
     /// For a read tool, which answers with or without the ledger.
     pub async fn if_up<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let resting_until = || self.0.resting_until.lock().unwrap_or_else(PoisonError::into_inner);
-        if resting_until().is_some_and(|until| Instant::now() < until) {
+        let skipped_until = || self.0.skipped_until.lock().unwrap_or_else(PoisonError::into_inner);
+        if skipped_until().is_some_and(|until| Instant::now() < until) {
             return Err(unavailable()
                 .because("Resting", "the ledger failed a moment ago, so it was not asked"));
         }
-        timeout(SHORT_PATIENCE, work).await.unwrap_or_else(|elapsed| {
-            *resting_until() = Some(Instant::now() + REST);
+        timeout(READ_TIMEOUT, work).await.unwrap_or_else(|elapsed| {
+            *skipped_until() = Some(Instant::now() + SKIP_AFTER_TIMEOUT);
             Err(unavailable().caused_by(&elapsed))
         })
     }
@@ -132,14 +134,14 @@ impl Ledger {
                 location.migrate(orders).await?;
                 self.start_sealing().await
             };
-            patiently(Box::pin(migrated.get_or_try_init(prepare))).await?;
+            with_timeout(Box::pin(migrated.get_or_try_init(prepare))).await?;
         }
         Ok(())
     }
 
     async fn rows(&self, sql: Sql) -> Result<Vec<AnyRow>> {
         self.migrated().await?;
-        patiently(Box::pin(sql.query().fetch_all(&self.0.reads))).await
+        with_timeout(Box::pin(sql.query().fetch_all(&self.0.reads))).await
     }
 
     async fn write_turn(&self) -> Option<OwnedMutexGuard<()>> {
@@ -147,8 +149,8 @@ impl Ledger {
     }
 }
 
-async fn patiently<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    Ok(timeout(PATIENCE, statement)
+async fn with_timeout<T>(statement: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    Ok(timeout(STATEMENT_TIMEOUT, statement)
         .await
         .map_err(|elapsed| unavailable().caused_by(&elapsed))??)
 }

@@ -1,6 +1,5 @@
 //! Reading orders. They are written in a [`Transaction`](super::Transaction).
 
-use crate::clock::Clock;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -10,12 +9,15 @@ use super::{
     Ledger,
     sql::{Columns, Sql, millis, text, unreadable},
 };
-use crate::domain::{
-    catalog::Shelf,
-    error::Result,
-    ids::{Reference, Sku, StoreId},
-    order::{HELD_FOR, HoldReason, LIVE_FOR, Order, State, Status},
-    text::plain,
+use crate::{
+    clock::Clock,
+    domain::{
+        catalog::Shelf,
+        error::Result,
+        ids::{Reference, Sku, StoreId},
+        order::{HELD_FOR, HoldReason, LIVE_FOR, Order, State, Status},
+        text::plain,
+    },
 };
 
 /// Columns are named, because PostgreSQL refuses a prepared `SELECT *` once a newer version adds a column.

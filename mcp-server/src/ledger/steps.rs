@@ -133,7 +133,7 @@ fn step(row: &AnyRow) -> sqlx::Result<Step> {
         caller: row.try_get("caller")?,
         action: row.try_get("action")?,
         reason: row.try_get("reason")?,
-        outcome: row.try_get("outcome")?,
+        outcome: row.try_get::<String, _>("outcome")?.into(),
         store_id: row.maybe_parsed("store_id")?,
         sku: row.maybe_parsed("sku")?,
         reference: row.maybe_parsed("reference")?,

@@ -1,6 +1,5 @@
 //! Changing orders. Whoever changes one first locks its shelf, so a check and its insert cannot be split.
 
-use crate::{clock::Clock, wording};
 use jiff::Timestamp;
 use sqlx::{Any, Row, any::AnyRow};
 use tokio::sync::OwnedMutexGuard;
@@ -8,13 +7,17 @@ use tokio::sync::OwnedMutexGuard;
 use super::{
     Ledger,
     orders::{SELECT, UNFINISHED, orders},
-    patiently,
     sql::{Sql, json, millis, text},
+    with_timeout,
 };
-use crate::domain::{
-    error::{Code, Error, Result},
-    ids::{OrderId, Reference, Sku, StoreId},
-    order::Order,
+use crate::{
+    clock::Clock,
+    domain::{
+        error::{Code, Error, Result},
+        ids::{OrderId, Reference, Sku, StoreId},
+        order::Order,
+    },
+    wording,
 };
 
 /// Synced to disk on commit; rolled back if dropped.
@@ -28,7 +31,7 @@ impl Ledger {
     /// The first statement must write, as the locks do: SQLite will not wait to turn a reader into a writer.
     pub async fn begin(&self) -> Result<Transaction> {
         self.migrated().await?;
-        patiently(Box::pin(async {
+        with_timeout(Box::pin(async {
             let turn = self.write_turn().await;
             Ok(Transaction {
                 inner: self.0.orders.begin().await?,
@@ -149,7 +152,7 @@ impl Transaction {
     }
 
     pub async fn commit(self) -> Result<()> {
-        patiently(self.inner.commit()).await
+        with_timeout(self.inner.commit()).await
     }
 
     pub(super) async fn lock(&mut self, name: String) -> Result<()> {
@@ -159,7 +162,7 @@ impl Transaction {
     }
 
     pub(super) async fn rows(&mut self, sql: Sql) -> Result<Vec<AnyRow>> {
-        patiently(Box::pin(sql.query().fetch_all(&mut *self.inner))).await
+        with_timeout(Box::pin(sql.query().fetch_all(&mut *self.inner))).await
     }
 }
 

@@ -30,9 +30,10 @@ impl Gateway {
             arguments: json!({parameter.name: typed}),
             ..Intent::to("complete an argument")
         };
-        let found = self.service.perform(context, intent, async move |service, context| {
+        let catalog = self.use_cases.catalog.clone();
+        let found = self.use_cases.requests.perform(context, intent, async move |context| {
             Ok(context
-                .unless_cancelled((parameter.complete)(&service, &context, &typed))
+                .unless_cancelled((parameter.complete)(&catalog, &context, &typed))
                 .await
                 .unwrap_or_default())
         });

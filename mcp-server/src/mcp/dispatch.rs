@@ -1,6 +1,6 @@
 //! One tool call, from its raw arguments to its outcome told three ways: to the agent, the buyer and the engineer.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ContentBlock, JsonObject, ProgressNotificationParam,
@@ -19,7 +19,7 @@ use crate::{
         error::{Code, Error, Result},
         text::plain,
     },
-    service::{Intent, RequestContext, Service},
+    service::{Intent, RequestContext},
 };
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
@@ -44,15 +44,27 @@ impl Gateway {
         let trace_id = context.trace_id();
         let progress = watch_progress(&mut context, rpc);
 
-        let performed = self.service.perform(context, intent, |service, context| async move {
-            answer(admitted?, &service, &context, given).await
-        });
+        let use_cases = Arc::clone(&self.use_cases);
+        let performed =
+            self.use_cases.requests.perform(context.clone(), intent, |context| async move {
+                let tool = admitted?;
+                let work = tool.run(&use_cases, &context, given);
+                let answer = if tool.about.writes() {
+                    work.await
+                } else {
+                    context.unless_cancelled(work).await
+                };
+                Ok((tool, answer?))
+            });
         let outcome = tokio::select! {
             biased;
             outcome = performed => outcome,
             never = progress => match never {},
         };
-        outcome.or_else(|error| {
+        let rendered = outcome.map(|(tool, answer)| {
+            render(tool, answer.warn(context.step_is_unstored().then(|| UNSTORED.into())))
+        });
+        rendered.or_else(|error| {
             let text = fit::message(format!("{} (trace id {trace_id})", error.for_agent()));
             match tool {
                 Some(_) => Ok(CallToolResult::error(vec![ContentBlock::text(text)])),
@@ -79,27 +91,10 @@ impl Gateway {
     }
 }
 
-async fn answer(
-    tool: &Registered,
-    service: &Service,
-    context: &RequestContext,
-    given: JsonObject,
-) -> Result<CallToolResult> {
-    let work = tool.run(service, context, given);
-    let mut answer =
-        if tool.about.writes() { work.await? } else { context.unless_cancelled(work).await? };
-    if let Some(audit_entry) = answer.audit_entry.take()
-        && !service.record(context, audit_entry).await
-    {
-        answer.warnings.push(UNSTORED.into());
-    }
-    Ok(render(tool, answer))
-}
-
 /// Clients pass on only one of the two forms, so each is complete, unless the text would be too long.
 fn render(
     tool: &Registered,
-    Answer { mut output, warnings, next_actions, mut text, .. }: Answer<Value>,
+    Answer { mut output, warnings, next_actions, mut text }: Answer<Value>,
 ) -> CallToolResult {
     for (name, lines) in [("warnings", warnings), ("next_actions", next_actions)] {
         if let Some(members) = output.as_object_mut().filter(|_| !lines.is_empty()) {

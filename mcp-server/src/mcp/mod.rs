@@ -12,6 +12,7 @@ mod schema;
 pub mod stdio;
 mod tool;
 pub mod tools;
+mod use_cases;
 
 use std::{borrow::Cow, sync::Arc};
 
@@ -27,9 +28,11 @@ use rmcp::{
 };
 pub use tool::{Registered, Toolset};
 
+pub use use_cases::AgentUseCases;
+
 use crate::{
     domain::{caller::Caller, text::plain},
-    service::{RequestContext, Service},
+    service::RequestContext,
 };
 
 /// The largest JSON-RPC message that a client may send.
@@ -53,15 +56,23 @@ macro_rules! listing {
 
 #[derive(Clone)]
 pub struct Gateway {
-    service: Service,
+    use_cases: Arc<AgentUseCases>,
     toolsets: Arc<[Toolset]>,
     /// Over stdio. Over HTTP, each request brings its own as an `Arc<Caller>` extension.
     sole_caller: Option<Arc<Caller>>,
 }
 
 impl Gateway {
-    pub fn new(service: Service, toolsets: &[Toolset], sole_caller: Option<Caller>) -> Self {
-        Self { service, toolsets: toolsets.into(), sole_caller: sole_caller.map(Arc::new) }
+    pub fn new(
+        use_cases: AgentUseCases,
+        toolsets: &[Toolset],
+        sole_caller: Option<Caller>,
+    ) -> Self {
+        Self {
+            use_cases: use_cases.into(),
+            toolsets: toolsets.into(),
+            sole_caller: sole_caller.map(Arc::new),
+        }
     }
 
     fn caller(&self, rpc: &Rpc) -> Result<Arc<Caller>, ErrorData> {
@@ -80,7 +91,7 @@ impl Gateway {
                 .to_str()
                 .ok()
         };
-        let mut context = self.service.begin(self.caller(rpc)?, action);
+        let mut context = self.use_cases.requests.begin(self.caller(rpc)?, action);
         context.request_id = Some(plain(&rpc.id.to_string(), 128));
         context.cancel = rpc.ct.clone();
         Ok(context.continuing(rpc.meta.get_traceparent().or_else(header)))
@@ -91,7 +102,7 @@ impl Gateway {
         if !self.toolsets.contains(&tool.about.toolset) {
             return Some("is switched off: its toolset is not in STORELINK_TOOLSETS");
         }
-        (tool.about.writes() && self.service.settings.read_only)
+        (tool.about.writes() && self.use_cases.settings.read_only)
             .then_some("is switched off: this gateway is read-only")
     }
 

@@ -11,18 +11,18 @@ use crate::{
         ids::{Label, Sku, StoreId, SupplierId},
         text::plain,
     },
-    service::{RequestContext, Service},
+    service::{Catalog, RequestContext},
 };
 
 const MAX_CHARS: usize = 200;
 
 type Complete =
-    for<'a> fn(&'a Service, &'a RequestContext, &'a str) -> BoxFuture<'a, Result<Vec<String>>>;
+    for<'a> fn(&'a Catalog, &'a RequestContext, &'a str) -> BoxFuture<'a, Result<Vec<String>>>;
 
 pub struct Parameter {
     pub name: &'static str,
     pub description: &'static str,
-    check: fn(&Service, &RequestContext, &str) -> Result<()>,
+    check: fn(&Catalog, &RequestContext, &str) -> Result<()>,
     /// The values that fit what was typed so far, best first.
     pub complete: Complete,
 }
@@ -31,23 +31,23 @@ pub const STORE_ID: Parameter = Parameter {
     name: "store_id",
     description: "The store's id, such as 47.",
     check: |_, context, text| context.caller.require_store(&parse::<StoreId>("store_id", text)?),
-    complete: |service, context, typed| stores(service, context, typed).boxed(),
+    complete: |catalog, context, typed| stores(catalog, context, typed).boxed(),
 };
 
 pub const SKU: Parameter = Parameter {
     name: "sku",
     description: "The product's SKU, such as 8847291.",
     check: |_, _, text| parse::<Sku>("sku", text).map(drop),
-    complete: |service, context, typed| skus(service, context, typed).boxed(),
+    complete: |catalog, context, typed| skus(catalog, context, typed).boxed(),
 };
 
 pub const CATEGORY: Parameter = Parameter {
     name: "category",
     description: "A category of the buyers' product list, such as Dairy.",
-    check: |service, context, text| {
-        service.assortment_with(context, Some(&plain(text, MAX_CHARS))).map(drop)
+    check: |catalog, context, text| {
+        catalog.assortment_with(context, Some(&plain(text, MAX_CHARS))).map(drop)
     },
-    complete: |service, context, typed| categories(service, context, typed).boxed(),
+    complete: |catalog, context, typed| categories(catalog, context, typed).boxed(),
 };
 
 pub const SUPPLIER_ID: Parameter = Parameter {
@@ -91,10 +91,10 @@ impl Given {
     pub fn check(
         &self,
         parameter: &Parameter,
-        service: &Service,
+        catalog: &Catalog,
         context: &RequestContext,
     ) -> Result<()> {
-        self.text(parameter.name).map_or(Ok(()), |text| (parameter.check)(service, context, text))
+        self.text(parameter.name).map_or(Ok(()), |text| (parameter.check)(catalog, context, text))
     }
 }
 
@@ -103,13 +103,13 @@ fn parse<T: FromStr<Err: Display>>(name: &str, text: &str) -> Result<T> {
 }
 
 /// By the start of an id, then by name, city or region.
-async fn stores(service: &Service, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
-    let mut ids = service.stores_of(context).await;
+async fn stores(catalog: &Catalog, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
+    let mut ids = catalog.stores_of(context).await;
     ids.retain(|id| fold(id.as_str()).starts_with(&fold(typed)));
     if ids.is_empty() {
         ids.extend(
-            service
-                .list_stores(context, Some(typed))
+            catalog
+                .find_stores(context, Some(typed))
                 .await?
                 .stores
                 .iter()
@@ -119,8 +119,8 @@ async fn stores(service: &Service, context: &RequestContext, typed: &str) -> Res
     Ok(ids.iter().map(ToString::to_string).collect())
 }
 
-async fn skus(service: &Service, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
-    Ok(service
+async fn skus(catalog: &Catalog, context: &RequestContext, typed: &str) -> Result<Vec<String>> {
+    Ok(catalog
         .assortment(context)?
         .search(typed, None)
         .iter()
@@ -129,19 +129,19 @@ async fn skus(service: &Service, context: &RequestContext, typed: &str) -> Resul
 }
 
 async fn categories(
-    service: &Service,
+    catalog: &Catalog,
     context: &RequestContext,
     typed: &str,
 ) -> Result<Vec<String>> {
     let typed = fold(typed);
-    let mut names = service.assortment(context)?.categories();
+    let mut names = catalog.assortment(context)?.categories();
     names.retain(|name| fold(name).contains(&typed));
     names.sort_by_key(|name| !fold(name).starts_with(&typed));
     Ok(names.into_iter().map(Into::into).collect())
 }
 
 fn nothing<'a>(
-    _: &'a Service,
+    _: &'a Catalog,
     _: &'a RequestContext,
     _: &'a str,
 ) -> BoxFuture<'a, Result<Vec<String>>> {

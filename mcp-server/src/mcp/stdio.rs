@@ -11,7 +11,7 @@ use super::{Gateway, MAX_MESSAGE_BYTES};
 /// Serves until standard input closes or `shutdown` completes, then waits for every order in
 /// flight.
 pub async fn serve(gateway: Gateway, shutdown: impl Future<Output = ()>) -> anyhow::Result<()> {
-    let service = gateway.service.clone();
+    let requests = gateway.use_cases.requests.clone();
     let (input, output) = stdio_pipes();
     let transport = AsyncRwTransport::new(input, output).with_max_line_length(MAX_MESSAGE_BYTES);
     let mut shutdown = std::pin::pin!(shutdown);
@@ -22,7 +22,7 @@ pub async fn serve(gateway: Gateway, shutdown: impl Future<Output = ()>) -> anyh
     let running = match started {
         Ok(running) => running,
         Err(error) => {
-            service.stop().await;
+            requests.stop().await;
             let left_early = matches!(
                 error,
                 ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled
@@ -33,10 +33,10 @@ pub async fn serve(gateway: Gateway, shutdown: impl Future<Output = ()>) -> anyh
     let cancel = running.cancellation_token();
     let mut ended = std::pin::pin!(running.waiting());
     tokio::select! {
-        _ = &mut ended => service.stop().await,
+        _ = &mut ended => requests.stop().await,
         () = shutdown => {
             // Calls end first, so that their answers still go out.
-            service.stop().await;
+            requests.stop().await;
             cancel.cancel();
             let _ = ended.await;
         }

@@ -1,4 +1,5 @@
-//! What a tool is. It holds no tracing, retry or permission code: dispatch and the service have that.
+//! What a tool is. It holds no tracing, retry or permission code: dispatch and the use
+//! cases have that.
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,14 +9,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{arguments, schema};
+use super::{
+    arguments, schema,
+    use_cases::{AgentUseCases, ForAgents},
+};
 use crate::{
     domain::{
         caller::Scope,
         error::{Code, Error, Result},
-        step::AuditEntry,
     },
-    service::{RequestContext, Service},
+    service::RequestContext,
 };
 
 /// A group of tools that `STORELINK_TOOLSETS` turns on or off together.
@@ -62,15 +65,18 @@ pub enum Effect {
     Orders,
 }
 
+/// One tool: what it is, and how it turns its input into one use case's answer.
 pub trait Tool: 'static {
     const ABOUT: About;
     /// What an agent can do when the text of a long answer has no room for all its rows.
     const HOW_TO_SEE_MORE: &str = "No cursor leads to them: ask for fewer at a time.";
+    /// All that it can touch.
+    type UseCase: ForAgents;
     type Input: DeserializeOwned + JsonSchema + Send;
     type Output: Serialize + JsonSchema;
 
     fn run(
-        service: &Service,
+        use_case: &Self::UseCase,
         context: &RequestContext,
         input: Self::Input,
     ) -> impl Future<Output = Result<Answer<Self::Output>>> + Send;
@@ -86,23 +92,15 @@ pub struct Answer<T> {
     /// What to do next.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub next_actions: Vec<String>,
-    /// The audit step, unless the service has written it.
-    #[serde(skip)]
-    pub audit_entry: Option<AuditEntry>,
+
     /// A shorter text form of `output` than its JSON.
     #[serde(skip)]
     pub text: Option<String>,
 }
 
 impl<T> Answer<T> {
-    pub fn new(output: T, audit_entry: impl Into<Option<AuditEntry>>) -> Self {
-        Self {
-            output,
-            warnings: Vec::new(),
-            next_actions: Vec::new(),
-            audit_entry: audit_entry.into(),
-            text: None,
-        }
+    pub fn new(output: T) -> Self {
+        Self { output, warnings: Vec::new(), next_actions: Vec::new(), text: None }
     }
 
     pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
@@ -117,7 +115,7 @@ impl<T> Answer<T> {
 }
 
 type Run = for<'a> fn(
-    &'a Service,
+    &'a AgentUseCases,
     &'a RequestContext,
     JsonObject,
     &'a JsonObject,
@@ -138,9 +136,7 @@ impl Registered {
         Self {
             about: T::ABOUT,
             how_to_see_more: T::HOW_TO_SEE_MORE,
-            run: |service, context, given, schema| {
-                run::<T>(service, context, given, schema).boxed()
-            },
+            run: |all, context, given, schema| run::<T>(all, context, given, schema).boxed(),
             schemas: || (schema::input::<T::Input>(), schema::output::<Answer<T::Output>>()),
             definition: OnceLock::new(),
         }
@@ -161,24 +157,24 @@ impl Registered {
 
     pub async fn run(
         &self,
-        service: &Service,
+        all: &AgentUseCases,
         context: &RequestContext,
         arguments: JsonObject,
     ) -> Result<Answer<Value>> {
-        (self.run)(service, context, arguments, &self.definition().input_schema).await
+        (self.run)(all, context, arguments, &self.definition().input_schema).await
     }
 }
 
 async fn run<T: Tool>(
-    service: &Service,
+    all: &AgentUseCases,
     context: &RequestContext,
     given: JsonObject,
     schema: &JsonObject,
 ) -> Result<Answer<Value>> {
-    let Answer { output, warnings, next_actions, audit_entry, text } =
-        T::run(service, context, arguments::parse(given, schema)?).await?;
+    let Answer { output, warnings, next_actions, text } =
+        T::run(T::UseCase::pick(all), context, arguments::parse(given, schema)?).await?;
     let output = serde_json::to_value(output).map_err(|cause| {
         Error::new(Code::Internal, "The answer could not be written.").caused_by(&cause)
     })?;
-    Ok(Answer { output, warnings, next_actions, audit_entry, text })
+    Ok(Answer { output, warnings, next_actions, text })
 }

@@ -29,7 +29,7 @@ pub fn step_row(step: &Step, zone: &TimeZone) -> [String; STEP_HEADER.len()] {
         format!("{:.0}", step.at.display_with_offset(zone.to_offset(step.at))),
         step.caller.clone(),
         step.action.clone(),
-        step.outcome.clone(),
+        step.outcome.to_string(),
         cell(step.store_id.as_ref()),
         cell(step.sku.as_ref()),
         cell(step.reference.as_ref()),

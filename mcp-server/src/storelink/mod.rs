@@ -7,7 +7,6 @@ mod reference;
 mod route;
 mod wire;
 
-use crate::clock::Clock;
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use ::http::{HeaderValue, header};
@@ -22,13 +21,16 @@ use tokio::time::Instant;
 use url::Url;
 pub use wire::{Body, Inventory, Mismatch, same_id};
 
-use self::http::{Exchange, Http, Kind};
+use self::http::{Exchange, FailureKind, Http};
 pub use self::http::{Lane, Reply, Slot, no_key, no_keys};
-use crate::domain::{
-    error::{Code, Error, Result},
-    forecast::Sale,
-    ids::{OrderId, Reference, Sku, StoreId},
-    order::{Line, Report, StatusWords},
+use crate::{
+    clock::Clock,
+    domain::{
+        error::{Code, Error, Result},
+        forecast::Sale,
+        ids::{OrderId, Reference, Sku, StoreId},
+        order::{Line, Report, StatusWords},
+    },
 };
 
 const MAX_PAGES: usize = 100;
@@ -59,13 +61,13 @@ pub struct RequestOptions {
 }
 
 impl RequestOptions {
-    /// The same errand, with at most `time` left.
+    /// The same, with at most `time` left.
     pub fn within(self, time: Duration) -> Self {
         Self { deadline: self.deadline.min(Instant::now() + time), ..self }
     }
 
     /// For what would be nice to know, but must hold nothing up.
-    pub fn at_a_glance(self) -> Self {
+    pub fn best_effort(self) -> Self {
         Self { optional: true, ..self.within(Duration::from_millis(1500)) }
     }
 
@@ -77,7 +79,7 @@ impl RequestOptions {
 
 /// What became of an order's POST.
 #[derive(Debug)]
-pub enum Sent {
+pub enum SendOutcome {
     Accepted(Report),
     /// StoreLink turned the order itself down.
     Refused(Error),
@@ -189,14 +191,14 @@ impl StoreLink {
         self.http.gate.enter(options.lane, options.deadline).await
     }
 
-    /// No attempt starts after the errand's deadline, and one that has started runs to its own timeout.
+    /// No attempt starts after the deadline, and one that has started runs to its own timeout.
     pub async fn send_order(
         &self,
         options: &RequestOptions,
         slot: Slot,
         line: &Line,
         reference: &Reference,
-    ) -> Sent {
+    ) -> SendOutcome {
         let (mut request, mut exchange) =
             self.request(Method::POST, options, Route::NewOrder(&line.store_id), None);
         exchange.slot = Some(Arc::new(slot));
@@ -212,12 +214,14 @@ impl StoreLink {
                 .decode(&self.masked(reply), |body| {
                     body.order(&self.settings.zone, &self.settings.statuses)
                 })
-                .map_or_else(Sent::Unknown, Sent::Accepted),
+                .map_or_else(SendOutcome::Unknown, SendOutcome::Accepted),
             Err(failure) if failure.kind.may_have_been_processed() => {
-                Sent::Unknown(failure.error.traced())
+                SendOutcome::Unknown(failure.error.traced())
             }
-            Err(failure) if failure.kind == Kind::Rejected => Sent::Refused(failure.error.traced()),
-            Err(failure) => Sent::NotSent(failure.error.traced()),
+            Err(failure) if failure.kind == FailureKind::Rejected => {
+                SendOutcome::Refused(failure.error.traced())
+            }
+            Err(failure) => SendOutcome::NotSent(failure.error.traced()),
         }
     }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use axum::{
     body::Body,
-    extract::Query,
+    extract::{Query, State},
     http::header,
     response::{IntoResponse, Response},
 };
@@ -20,15 +20,17 @@ use super::{
     words::long_date,
 };
 use crate::{
+    assortment::Assortment,
     domain::{
         caller::Scope,
         catalog::product_label,
         error::{Code, Error, Result},
         ids::Sku,
-        step::{FAILED, Step},
+        order::Status,
+        step::{Step, StepOutcome},
     },
     service::{
-        StepFilter, StepPage,
+        Audit, Catalog, StepFilter, StepPage,
         export::{STEP_HEADER, step_row},
     },
     sheet::to_csv,
@@ -71,7 +73,7 @@ impl Filters {
     fn for_ledger(&self, visit: &Visit, sku: Option<Sku>) -> Result<StepFilter> {
         let day = |text: String| {
             let date = text.parse::<Date>();
-            visit.service.day(date.map_err(|_| {
+            visit.settings().day(date.map_err(|_| {
                 Error::invalid(format!("“{text}” is not a day. Write it as 2026-03-31."))
             })?)
         };
@@ -89,21 +91,27 @@ impl Filters {
     }
 }
 
-pub async fn page(visit: Visit, Query(filters): Query<Filters>) -> Response {
+pub async fn page(
+    State(audit): State<Arc<Audit>>,
+    State(catalog): State<Arc<Catalog>>,
+    visit: Visit,
+    Query(filters): Query<Filters>,
+) -> Response {
     if !visit.access.reader.has(Scope::AuditRead) {
         let refusal = Error::new(Code::Forbidden, "Your access does not cover the audit trail.");
         return visit.show(Tab::Activity, "Activity", Err(refusal));
     }
+    let assortment = catalog.assortment(&visit.as_viewer()).ok();
     let (stores, steps) = tokio::join!(
-        store_field(&visit, &visit.access.reader, &filters.store),
-        content(&visit, &filters)
+        store_field(&visit, &catalog, visit.as_reader(), &filters.store),
+        content(&visit, &audit, assortment, &filters)
     );
     let top = html! {
         h1 { "Activity" }
         form.filters action="/activity" {
             label { "Day" input type="date" name="day" value=(filters.day); }
             (stores)
-            (product_field(&visit, &filters.product))
+            (product_field(assortment, &filters.product))
             label { "Done by" input type="search" name="caller" value=(filters.caller) placeholder="Anyone"; }
             button.primary { "Show" }
         }
@@ -111,16 +119,20 @@ pub async fn page(visit: Visit, Query(filters): Query<Filters>) -> Response {
     visit.show_under(Tab::Activity, "Activity", top, steps)
 }
 
-async fn content(visit: &Visit, filters: &Filters) -> Result<Markup> {
-    let mut products = fields::products(visit, &filters.product)?;
+async fn content(
+    visit: &Visit,
+    audit: &Audit,
+    assortment: Option<&Assortment>,
+    filters: &Filters,
+) -> Result<Markup> {
+    let mut products = fields::products(assortment, &filters.product)?;
     if products.len() > 1 {
         return Ok(which_product(filters, &products));
     }
     let filter = filters.for_ledger(visit, products.pop().map(|(sku, _)| sku))?;
     let newest_first = filter.newest_first;
     let past = filters.past.parse().ok();
-    let StepPage { steps, next } =
-        visit.service.steps(&visit.access.reader, filter, past, PAGE).await?;
+    let StepPage { steps, next } = audit.steps(&visit.as_reader(), filter, past, PAGE).await?;
     if steps.is_empty() {
         let is_filtered = filters.link("/") != "/";
         return Ok(empty(if is_filtered {
@@ -152,11 +164,11 @@ async fn content(visit: &Visit, filters: &Filters) -> Result<Markup> {
 
 fn entry(visit: &Visit, filters: &Filters, step: &Step) -> Markup {
     let by_them = Filters { caller: step.caller.clone(), ..filters.clone() };
-    let flag = match step.outcome.as_str() {
-        FAILED => Some((Tone::Bad, "Not done")),
-        "unconfirmed" => Some((Tone::Bad, "Not confirmed")),
-        "pending_approval" => Some((Tone::Warn, "Held")),
-        "submitted" => Some((Tone::Good, "Placed")),
+    let flag = match step.outcome {
+        StepOutcome::Failed => Some((Tone::Bad, "Not done")),
+        StepOutcome::Order(Status::Unconfirmed) => Some((Tone::Bad, "Not confirmed")),
+        StepOutcome::Order(Status::PendingApproval) => Some((Tone::Warn, "Held")),
+        StepOutcome::Order(Status::Submitted) => Some((Tone::Good, "Placed")),
         _ => None,
     };
     html! {
@@ -186,15 +198,26 @@ fn which_product(filters: &Filters, products: &[(Sku, Option<String>)]) -> Marku
     }
 }
 
-pub async fn export(visit: Visit, Query(filters): Query<Filters>) -> Response {
-    spreadsheet(&visit, &filters)
+pub async fn export(
+    State(audit): State<Arc<Audit>>,
+    State(catalog): State<Arc<Catalog>>,
+    visit: Visit,
+    Query(filters): Query<Filters>,
+) -> Response {
+    let assortment = catalog.assortment(&visit.as_viewer()).ok();
+    spreadsheet(&visit, audit, assortment, &filters)
         .await
         .unwrap_or_else(|error| visit.show(Tab::Activity, "Activity", Err(error)))
 }
 
 /// Oldest first, a page at a time. A failure part-way breaks the download, so that no file only looks complete.
-async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
-    let mut products = fields::products(visit, &filters.product)?;
+async fn spreadsheet(
+    visit: &Visit,
+    audit: Arc<Audit>,
+    assortment: Option<&Assortment>,
+    filters: &Filters,
+) -> Result<Response> {
+    let mut products = fields::products(assortment, &filters.product)?;
     if products.len() > 1 {
         return Err(Error::invalid("Several products have that name. Choose one first."));
     }
@@ -206,15 +229,16 @@ async fn spreadsheet(visit: &Visit, filters: &Filters) -> Result<Response> {
         .between
         .map(|(start, _)| format!("-{}", visit.clock.date(start)))
         .unwrap_or_default();
-    let service = visit.service.clone();
-    let reader = Arc::clone(&visit.access.reader);
+    let context = visit.as_reader();
+    let zone = visit.settings().zone.clone();
     let read = move |past| {
-        let service = service.clone();
-        let reader = Arc::clone(&reader);
+        let audit = Arc::clone(&audit);
+        let context = context.clone();
+        let zone = zone.clone();
         let filter = filter.clone();
         async move {
-            let page = service.steps(&reader, filter, past, EXPORT_PAGE).await?;
-            let rows = page.steps.iter().map(|step| step_row(step, &service.settings.zone));
+            let page = audit.steps(&context, filter, past, EXPORT_PAGE).await?;
+            let rows = page.steps.iter().map(|step| step_row(step, &zone));
             Ok::<_, Error>((to_csv(&STEP_HEADER, rows), page.next))
         }
     };

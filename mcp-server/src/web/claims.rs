@@ -1,6 +1,11 @@
 //! Open supplier claims, on the morning page and as a spreadsheet.
 
-use axum::{extract::Query, response::Response};
+use std::sync::Arc;
+
+use axum::{
+    extract::{Query, State},
+    response::Response,
+};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -11,24 +16,25 @@ use super::{
     words::capital,
 };
 use crate::{
-    domain::error::{Error, Result},
-    service::{Claim, ClaimFilter, export::claims_csv},
+    domain::{
+        delivery::Claim,
+        error::{Error, Result},
+    },
+    service::{ClaimFilter, Deliveries, Review, export::claims_csv},
 };
 
 const FEW: usize = 5;
 
 #[derive(Deserialize)]
-pub struct Whose {
+pub struct SupplierQuery {
     /// As [`Claim::supplier_key`] gives it. `None` means every supplier.
     supplier: Option<String>,
 }
 
 /// By supplier, then oldest first.
-pub async fn open(visit: &Visit) -> Result<Vec<Claim>> {
-    visit
-        .service
-        .claims(&visit.access.viewer, ClaimFilter { open_only: true, ..ClaimFilter::default() })
-        .await
+pub async fn open(visit: &Visit, deliveries: &Deliveries) -> Result<Vec<Claim>> {
+    let filter = ClaimFilter { open_only: true, ..ClaimFilter::default() };
+    deliveries.claims(&visit.as_viewer(), filter).await
 }
 
 pub fn section(visit: &Visit, claims: &[Claim]) -> Markup {
@@ -69,11 +75,11 @@ fn entry(visit: &Visit, claim: &Claim) -> Markup {
     }
 }
 
-pub async fn close(Posted(visit, fields): Posted) -> Response {
+pub async fn close(State(review): State<Arc<Review>>, Posted(visit, fields): Posted) -> Response {
     let note = Some(fields.get("note"));
     let write_off = fields.get("write_off") == "yes";
     let closed = match fields.get("claim").parse() {
-        Ok(id) => visit.service.close_claim(&visit.access.approver, id, note, write_off).await,
+        Ok(id) => review.close_claim(visit.as_approver(), id, note, write_off).await,
         Err(_) => Err(Error::invalid("The form did not say which claim it is for.")),
     };
     let done = |claim: Claim| {
@@ -82,13 +88,17 @@ pub async fn close(Posted(visit, fields): Posted) -> Response {
     visit.go_to("/", closed.map_or_else(Notice::from, done))
 }
 
-pub async fn export(visit: Visit, Query(Whose { supplier }): Query<Whose>) -> Response {
-    match open(&visit).await {
+pub async fn export(
+    State(deliveries): State<Arc<Deliveries>>,
+    visit: Visit,
+    Query(SupplierQuery { supplier }): Query<SupplierQuery>,
+) -> Response {
+    match open(&visit, &deliveries).await {
         Ok(mut claims) => {
             claims.retain(|claim| {
                 supplier.as_ref().is_none_or(|supplier| *supplier == claim.supplier_key())
             });
-            download(&format!("claims-{}", visit.service.today()), claims_csv(&claims).into())
+            download(&format!("claims-{}", visit.clock.today()), claims_csv(&claims).into())
         }
         Err(error) => visit.show(Tab::Morning, "Supplier claims", Err(error)),
     }

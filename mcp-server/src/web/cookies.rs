@@ -38,9 +38,9 @@ impl Cookies {
     }
 
     /// The request's cookies. One that our key did not seal is left out.
-    pub fn jar(&self, request: &HeaderMap) -> Jar {
+    pub fn jar(&self, request: &HeaderMap, now: Timestamp) -> Jar {
         let cookies = PrivateCookieJar::from_headers(request, self.key.clone());
-        Jar { cookies, prefix: self.prefix.clone(), secure: self.secure }
+        Jar { cookies, prefix: self.prefix.clone(), secure: self.secure, now }
     }
 }
 
@@ -51,6 +51,7 @@ pub struct Jar {
     pub cookies: PrivateCookieJar,
     prefix: String,
     secure: bool,
+    now: Timestamp,
 }
 
 impl Jar {
@@ -58,15 +59,13 @@ impl Jar {
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let cookie = self.cookies.get(&format!("{}-{name}", self.prefix))?;
         let (expires, value): (Timestamp, T) = serde_json::from_str(cookie.value()).ok()?;
-        (Timestamp::now() < expires).then_some(value)
+        (self.now < expires).then_some(value)
     }
 
     /// The expiry is sealed in with the value, since `Max-Age` is only a request to the browser.
     pub fn with(self, name: &str, value: &impl Serialize, life: Duration) -> Self {
         let mut cookie = self.cookie(name);
-        cookie.set_value(
-            serde_json::to_string(&(Timestamp::now() + life, value)).unwrap_or_default(),
-        );
+        cookie.set_value(serde_json::to_string(&(self.now + life, value)).unwrap_or_default());
         cookie.set_max_age(life.try_into().ok());
         Self { cookies: self.cookies.add(cookie), ..self }
     }
@@ -89,7 +88,9 @@ mod tests {
 
     #[test]
     fn a_cookie_is_refused_once_its_time_is_up() {
-        let jar = Cookies::from_secret(&"s".repeat(32), true).unwrap().jar(&HeaderMap::new());
+        let jar = Cookies::from_secret(&"s".repeat(32), true)
+            .unwrap()
+            .jar(&HeaderMap::new(), Timestamp::UNIX_EPOCH);
         let jar = jar.with("live", &1, Duration::from_hours(1)).with("over", &2, Duration::ZERO);
         assert_eq!((jar.get("live"), jar.get::<u8>("over")), (Some(1), None));
     }

@@ -1,7 +1,11 @@
 //! The morning page: what needs the buyer, what was ordered, and what could not be done.
 
-use crate::wording;
-use axum::{extract::Query, response::Response};
+use std::sync::Arc;
+
+use axum::{
+    extract::{Query, State},
+    response::Response,
+};
 use jiff::{Timestamp, ToSpan};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -20,7 +24,8 @@ use crate::{
         step::Step,
         text::counted,
     },
-    service::{Digest, DigestFilter, OrderPage, Pause, StepPage},
+    service::{Audit, Deliveries, Digest, DigestFilter, OrderPage, Pause, Review, StepPage},
+    wording,
 };
 
 /// How many days back each choice reaches. Three covers a weekend.
@@ -32,7 +37,12 @@ pub struct Period {
     days: Option<String>,
 }
 
-pub async fn page(visit: Visit, Query(period): Query<Period>) -> Response {
+pub async fn page(
+    State(audit): State<Arc<Audit>>,
+    State(deliveries): State<Arc<Deliveries>>,
+    visit: Visit,
+    Query(period): Query<Period>,
+) -> Response {
     let asked = period.days.and_then(|days| days.parse().ok());
     let days = asked.filter(|asked| PERIODS.iter().any(|(days, _)| days == asked)).unwrap_or(1);
     let greeting = match visit.clock.zone.to_datetime(visit.clock.now).hour() {
@@ -40,24 +50,29 @@ pub async fn page(visit: Visit, Query(period): Query<Period>) -> Response {
         12..18 => "Good afternoon",
         _ => "Good evening",
     };
-    let top = html! { p.date { (long_date(visit.service.today())) } h1 { (greeting) } };
-    visit.show_under(Tab::Morning, "Morning", top, content(&visit, days).await)
+    let top = html! { p.date { (long_date(visit.clock.today())) } h1 { (greeting) } };
+    visit.show_under(Tab::Morning, "Morning", top, content(&visit, &audit, &deliveries, days).await)
 }
 
-async fn content(visit: &Visit, days: u8) -> Result<Markup> {
-    let Visit { service, access, .. } = visit;
-    let today = service.today();
+async fn content(
+    visit: &Visit,
+    audit: &Audit,
+    deliveries: &Deliveries,
+    days: u8,
+) -> Result<Markup> {
+    let access = &visit.access;
+    let today = visit.clock.today();
     let first_day = today
         .checked_sub(i64::from(days).days())
         .map_err(|error| Error::invalid(error.to_string()))?;
-    let between = (service.day(first_day)?.0, service.day(today)?.1);
+    let between = (visit.settings().day(first_day)?.0, visit.settings().day(today)?.1);
     let filter = DigestFilter { between, stores: None, sku: None };
-    let digest = service.digest_of_orders(&access.viewer, filter.clone()).await?;
+    let digest = audit.digest_of_orders(&visit.as_viewer(), filter.clone()).await?;
     let failed = match access.reader.has(Scope::AuditRead) {
-        true => Some(service.failed_steps(&access.reader, filter).await?),
+        true => Some(audit.failed_steps(&visit.as_reader(), filter).await?),
         false => None,
     };
-    let claims = claims::open(visit).await?;
+    let claims = claims::open(visit, deliveries).await?;
     Ok(html! {
         @if let Some(pause) = &digest.pause { (paused(visit, pause)) }
         section { h2 { "Needs you" } (needs_you(visit, &digest)) }
@@ -199,8 +214,8 @@ pub fn paused(visit: &Visit, Pause { by, at, note }: &Pause) -> Markup {
     }
 }
 
-pub async fn pause(Posted(visit, fields): Posted) -> Response {
-    let paused = visit.service.pause(&visit.access.approver, Some(fields.get("note"))).await;
+pub async fn pause(State(review): State<Arc<Review>>, Posted(visit, fields): Posted) -> Response {
+    let paused = review.pause(visit.as_approver(), Some(fields.get("note"))).await;
     visit.go_to(
         "/",
         paused.map_or_else(Notice::from, |()| {
@@ -209,8 +224,8 @@ pub async fn pause(Posted(visit, fields): Posted) -> Response {
     )
 }
 
-pub async fn resume(Posted(visit, _): Posted) -> Response {
-    let resumed = visit.service.resume(&visit.access.approver).await;
+pub async fn resume(State(review): State<Arc<Review>>, Posted(visit, _): Posted) -> Response {
+    let resumed = review.resume(visit.as_approver()).await;
     visit.go_to(
         "/",
         resumed.map_or_else(Notice::from, |()| Notice(Tone::Good, "Ordering has resumed.".into())),

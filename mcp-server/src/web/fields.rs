@@ -8,13 +8,12 @@ use super::visit::Visit;
 use crate::{
     assortment::{Assortment, Product, fold},
     domain::{
-        caller::Caller,
         catalog::store_label,
         error::{Error, Result},
         ids::{Sku, StoreId},
         text::plain,
     },
-    service::Intent,
+    service::{Catalog, Intent, RequestContext},
 };
 
 const LONGEST_TEXT: usize = 200;
@@ -31,12 +30,19 @@ pub fn store(text: &str) -> Result<Option<StoreId>> {
     typed(text).map(parse).transpose()
 }
 
-pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> Markup {
-    let call = visit.service.begin(Arc::clone(caller), "view_stores");
-    let listed =
-        visit.service.perform(call, Intent::to("list the stores"), async |service, call| {
-            Ok(service.glance_at_stores(&call).await)
-        });
+/// A list of the stores that `context` may see.
+pub async fn store_field(
+    visit: &Visit,
+    catalog: &Arc<Catalog>,
+    context: RequestContext,
+    chosen: &str,
+) -> Markup {
+    let caller = Arc::clone(&context.caller);
+    let catalog = Arc::clone(catalog);
+    let intent = Intent::to("list the stores");
+    let listed = visit.perform(context, "view_stores", intent, async move |context| {
+        Ok(catalog.store_names(&context).await)
+    });
     let mut stores = listed.await.unwrap_or_default();
     // A store whose key has gone still has a past.
     let unlisted = |id: &StoreId| caller.sees(id) && stores.iter().all(|(listed, _)| listed != id);
@@ -55,23 +61,17 @@ pub async fn store_field(visit: &Visit, caller: &Arc<Caller>, chosen: &str) -> M
     }
 }
 
-pub fn assortment(visit: &Visit) -> Option<&Assortment> {
-    visit
-        .service
-        .assortment(&visit.service.begin(Arc::clone(&visit.access.viewer), "view_products"))
-        .ok()
-}
-
-pub fn product_field(visit: &Visit, text: &str) -> Markup {
-    let hint = if assortment(visit).is_some() { "Name or number" } else { "Product number" };
+/// A box for a name or, with no product list, a number.
+pub fn product_field(assortment: Option<&Assortment>, text: &str) -> Markup {
+    let hint = if assortment.is_some() { "Name or number" } else { "Product number" };
     html! { label { "Product" input type="search" name="product" value=(text) placeholder=(hint) maxlength=(LONGEST_TEXT); } }
 }
 
 /// The products that a name or number could mean, best first, with their names. Empty if nothing was typed.
-pub fn products(visit: &Visit, text: &str) -> Result<Vec<(Sku, Option<String>)>> {
+pub fn products(assortment: Option<&Assortment>, text: &str) -> Result<Vec<(Sku, Option<String>)>> {
     let Some(text) = typed(text) else { return Ok(Vec::new()) };
     let as_number = text.parse::<Sku>().ok();
-    let Some(assortment) = assortment(visit) else {
+    let Some(assortment) = assortment else {
         let hint = "Give the product's number: without a product list, names cannot be looked up.";
         return as_number.map(|sku| vec![(sku, None)]).ok_or_else(|| Error::invalid(hint));
     };

@@ -1,4 +1,4 @@
-//! The buyer's pages, rendered on the server from the same service functions as the tools.
+//! The buyer's pages, rendered on the server from the same use cases as the tools.
 
 mod activity;
 mod approvals;
@@ -9,6 +9,7 @@ mod fields;
 mod layout;
 mod risks;
 mod sign_in;
+mod use_cases;
 mod visit;
 mod words;
 
@@ -16,6 +17,7 @@ use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
     Router,
+    extract::FromRef,
     http::{HeaderValue, StatusCode, header},
     middleware,
     response::Response,
@@ -24,32 +26,66 @@ use axum::{
 use cookies::Cookies;
 use maud::html;
 pub use sign_in::SignIn;
-use sign_in::{Local, Provider, SignInMethod};
+use sign_in::{LocalSignIn, Provider, SignInMethod};
 use strum::VariantArray;
 
-use crate::service::Service;
+pub use use_cases::PageUseCases;
+
+use crate::{
+    clock::Clock,
+    service::{Audit, Catalog, Deliveries, Requests, Review, Settings, Stock, Sweep, Tracking},
+};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; \
                       frame-ancestors 'none'";
 
 /// What every request shares.
 struct Site {
-    service: Service,
+    settings: Arc<Settings>,
+    clock: Clock,
+    requests: Arc<Requests>,
     cookies: Cookies,
     sign_in_method: SignInMethod,
-    turns: approvals::Turns,
+    decision_locks: approvals::DecisionLocks,
 }
 
+/// No handler takes this whole: each names its use cases, as `State<Arc<Stock>>` and the like.
+#[derive(Clone)]
+struct Pages {
+    site: Arc<Site>,
+    use_cases: Arc<PageUseCases>,
+}
+
+macro_rules! parts_of_pages {
+    ($($($field:ident).+: $part:ty),+) => {$(
+        impl FromRef<Pages> for Arc<$part> {
+            fn from_ref(pages: &Pages) -> Self {
+                Arc::clone(&pages.$($field).+)
+            }
+        }
+    )+};
+}
+
+parts_of_pages!(
+    site: Site, use_cases.catalog: Catalog, use_cases.stock: Stock, use_cases.sweep: Sweep,
+    use_cases.tracking: Tracking, use_cases.deliveries: Deliveries, use_cases.audit: Audit,
+    use_cases.review: Review
+);
+
 /// The pages of `serve --http`.
-pub fn hosted(service: Service, sign_in: Option<SignIn>) -> anyhow::Result<Router> {
+pub fn hosted(
+    use_cases: PageUseCases,
+    clock: Clock,
+    sign_in: Option<SignIn>,
+) -> anyhow::Result<Router> {
     let Some(sign_in) = sign_in else {
         let pages = layout::Tab::VARIANTS.iter().map(|tab| tab.path());
         return Ok(finish(
             pages.fold(Router::new(), |router, path| router.route(path, get(sign_in_is_off))),
         ));
     };
-    let (provider, cookies) = provider(sign_in, &service.settings.public_url)?;
-    Ok(finish(routes(service, cookies, SignInMethod::Provider(Box::new(provider)))))
+    let (provider, cookies) = provider(sign_in, &use_cases.settings.public_url)?;
+    Ok(finish(routes(use_cases, clock, cookies, SignInMethod::Provider(Box::new(provider)))))
 }
 
 /// Whether [`hosted`] would take these settings. It makes no request.
@@ -63,13 +99,15 @@ fn provider(sign_in: SignIn, public_url: &str) -> anyhow::Result<(Provider, Cook
 
 /// The pages for one person on this machine, and the link that signs them in, once.
 pub fn local(
-    service: Service,
+    use_cases: PageUseCases,
+    clock: Clock,
     name: &str,
     address: SocketAddr,
 ) -> anyhow::Result<(Router, String)> {
-    let (sign_in_method, code) = Local::new(name);
+    let (sign_in_method, code) = LocalSignIn::new(name);
     let pages = routes(
-        service,
+        use_cases,
+        clock,
         Cookies::for_this_process(address.port())?,
         SignInMethod::Local(sign_in_method),
     );
@@ -77,7 +115,20 @@ pub fn local(
     Ok((finish(pages), format!("http://{address}/sign-in?code={code}")))
 }
 
-fn routes(service: Service, cookies: Cookies, sign_in_method: SignInMethod) -> Router {
+fn routes(
+    use_cases: PageUseCases,
+    clock: Clock,
+    cookies: Cookies,
+    sign_in_method: SignInMethod,
+) -> Router {
+    let site = Site {
+        settings: Arc::clone(&use_cases.settings),
+        clock,
+        requests: Arc::clone(&use_cases.requests),
+        cookies,
+        sign_in_method,
+        decision_locks: approvals::DecisionLocks::default(),
+    };
     Router::new()
         .route("/", get(digest::page))
         .route("/pause", post(digest::pause))
@@ -95,12 +146,7 @@ fn routes(service: Service, cookies: Cookies, sign_in_method: SignInMethod) -> R
         .route("/sign-in", get(sign_in::begin))
         .route("/sign-in/callback", get(sign_in::finish))
         .route("/sign-out", post(visit::sign_out))
-        .with_state(Arc::new(Site {
-            service,
-            cookies,
-            sign_in_method,
-            turns: approvals::Turns::default(),
-        }))
+        .with_state(Pages { site: site.into(), use_cases: use_cases.into() })
 }
 
 fn finish(pages: Router) -> Router {

@@ -12,18 +12,19 @@ use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Site,
+    Pages, Site,
     cookies::Jar,
     layout::{self, Tab, Tone},
     sign_in::{self, Access, Session, same_secret},
-    words::Clock,
+    words::LocalTime,
 };
 use crate::{
     domain::{
+        caller::Caller,
         error::{Code, Error, Result},
         text::plain,
     },
-    service::Service,
+    service::{Intent, RequestContext, Settings},
 };
 
 const NOTICE: &str = "notice";
@@ -32,9 +33,8 @@ const NOTICE_CHARS: usize = 600;
 
 pub struct Visit {
     pub site: Arc<Site>,
-    pub service: Service,
     pub access: Access,
-    pub clock: Clock,
+    pub clock: LocalTime,
     pub jar: Jar,
     form_token: String,
 }
@@ -52,23 +52,68 @@ impl From<Error> for Notice {
     }
 }
 
-impl FromRequestParts<Arc<Site>> for Visit {
+impl FromRequestParts<Pages> for Visit {
     type Rejection = Response;
 
-    async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
-        let jar = site.cookies.jar(&request.headers);
+    async fn from_request_parts(
+        request: &mut Parts,
+        Pages { site, .. }: &Pages,
+    ) -> Result<Self, Response> {
+        let now = site.clock.now();
+        let jar = site.cookies.jar(&request.headers, now);
         let Some(Session { person, form_token }) = jar.get(Session::COOKIE) else {
             return Err(sign_in::ask(&site.sign_in_method, request));
         };
         let access =
             site.sign_in_method.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
-        let service = site.service.clone();
-        let clock = Clock { zone: service.settings.zone.clone(), now: service.clock.now() };
-        Ok(Self { site: Arc::clone(site), service, access, clock, jar, form_token })
+
+        let clock = LocalTime { zone: site.settings.zone.clone(), now };
+        Ok(Self { site: Arc::clone(site), access, clock, jar, form_token })
     }
 }
 
 impl Visit {
+    /// The gateway's.
+    pub fn settings(&self) -> &Settings {
+        &self.site.settings
+    }
+
+    /// A request to see stock and orders.
+    pub fn as_viewer(&self) -> RequestContext {
+        self.begin(&self.access.viewer)
+    }
+
+    /// A request to read the audit trail.
+    pub fn as_reader(&self) -> RequestContext {
+        self.begin(&self.access.reader)
+    }
+
+    /// A request for one decision.
+    pub fn as_approver(&self) -> RequestContext {
+        self.begin(&self.access.approver)
+    }
+
+    /// For work that asks StoreLink: it is traced as `action`, and a failure gets a step.
+    pub async fn perform<T, F>(
+        &self,
+        mut context: RequestContext,
+        action: &'static str,
+        intent: Intent,
+        work: impl FnOnce(RequestContext) -> F,
+    ) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        context.action = action;
+        self.site.requests.perform(context, intent, work).await
+    }
+
+    fn begin(&self, caller: &Arc<Caller>) -> RequestContext {
+        self.site.requests.begin(Arc::clone(caller), "view_page")
+    }
+
+    /// A form that is posted with the session's token.
     pub fn form(&self, action: &str, fields: Markup) -> Markup {
         html! {
             form method="post" action=(action) {
@@ -140,13 +185,13 @@ impl Fields {
     }
 }
 
-impl FromRequest<Arc<Site>> for Posted {
+impl FromRequest<Pages> for Posted {
     type Rejection = Response;
 
-    async fn from_request(request: Request, site: &Arc<Site>) -> Result<Self, Response> {
+    async fn from_request(request: Request, pages: &Pages) -> Result<Self, Response> {
         let (mut parts, body) = request.into_parts();
-        let visit = Visit::from_request_parts(&mut parts, site).await?;
-        let form = Form::from_request(Request::from_parts(parts, body), site).await;
+        let visit = Visit::from_request_parts(&mut parts, pages).await?;
+        let form = Form::from_request(Request::from_parts(parts, body), pages).await;
         match form.map(|Form(fields)| Fields(fields)) {
             Ok(fields) if same_secret(fields.get("csrf"), &visit.form_token) => {
                 Ok(Self(visit, fields))

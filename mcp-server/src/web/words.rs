@@ -1,19 +1,21 @@
 //! Times, chances and statuses as a buyer would say them.
 
-use crate::wording;
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use maud::Markup;
 
 use super::layout::{Tone, badge};
-use crate::domain::order::{Order, State, Status};
+use crate::{
+    domain::order::{Order, State, Status},
+    wording,
+};
 
 /// The buyers' clock, stopped at the start of the request.
-pub struct Clock {
+pub struct LocalTime {
     pub zone: TimeZone,
     pub now: Timestamp,
 }
 
-impl Clock {
+impl LocalTime {
     /// "Prague".
     pub fn place(&self) -> String {
         self.zone
@@ -25,6 +27,11 @@ impl Clock {
 
     pub fn date(&self, at: Timestamp) -> Date {
         self.zone.to_datetime(at).date()
+    }
+
+    /// The date at the start of the request.
+    pub fn today(&self) -> Date {
+        self.date(self.now)
     }
 
     pub fn time(&self, at: Timestamp) -> String {
@@ -95,7 +102,7 @@ mod tests {
     #[test]
     fn days_turn_at_the_buyers_midnight_even_when_the_clocks_change() {
         let now = "2026-03-29T22:30:00Z".parse().unwrap();
-        let clock = Clock { zone: TimeZone::get("Europe/Prague").unwrap(), now };
+        let clock = LocalTime { zone: TimeZone::get("Europe/Prague").unwrap(), now };
         let when = |at: &str| clock.when(at.parse().unwrap());
         assert_eq!(when("2026-03-29T22:00:00Z"), "today at 00:00");
         assert_eq!(when("2026-03-28T23:00:00Z"), "yesterday at 00:00");

@@ -5,3 +5,4 @@ pub mod cover;
 pub mod order;
 pub mod sending;
 pub mod shelf;
+pub mod terms;

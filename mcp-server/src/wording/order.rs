@@ -2,8 +2,9 @@
 
 use crate::domain::{
     error::{Code, Error},
-    order::{Doubt, Excess, HoldReason, Order, OrderWarning, State, Status},
-    step::AuditEntry,
+    order::{Decision, Doubt, Excess, HoldReason, Order, OrderWarning, State, Status},
+    step::{AuditEntry, StepOutcome},
+    text::counted,
     units::Units,
 };
 
@@ -79,6 +80,41 @@ pub(super) fn revised_how(asked: u32, confirmed: Units) -> &'static str {
     if confirmed < asked.into() { "cut" } else { "raised" }
 }
 
+/// What submitting a previewed order would do.
+pub fn preview(decision: &Decision) -> String {
+    match decision {
+        Decision::Send => "It would go straight to StoreLink.".into(),
+        Decision::Hold(reason) => {
+            format!("It would wait for a buyer's approval. {}", hold_reason(reason))
+        }
+        Decision::Repeat(earlier) => format!(
+            "It would repeat {}, and send nothing. {}",
+            earlier.reference,
+            standing(earlier)
+        ),
+    }
+}
+
+/// "3 pending_approval, 5 submitted". `name` spells a status.
+pub fn plan_summary(
+    counts: &[(Status, usize)],
+    repeats: usize,
+    name: impl Fn(&Status) -> String,
+) -> String {
+    let counts = counts.iter().map(|(status, count)| format!("{count} {}", name(status)));
+    let counts = Vec::from_iter(counts).join(", ");
+    match repeats {
+        0 => counts,
+        _ => format!("{counts} ({repeats} asked for before, and not sent again)"),
+    }
+}
+
+/// For an order that the ledger does not have.
+pub fn reported(status: &Status) -> String {
+    let word = status.unknown_word().map_or_else(|| status.to_string(), Into::into);
+    format!("StoreLink says that it is {word}.")
+}
+
 /// For an order that nobody approved in time.
 pub fn expiry(order: &Order) -> String {
     format!("The order of {} expired. {}", summary(order), standing(order))
@@ -132,7 +168,7 @@ pub fn held_because(order: &Order) -> Option<String> {
 }
 
 fn excess(Excess { quantity, would_sell, shelf_life_days }: &Excess) -> String {
-    let days = crate::domain::text::counted(*shelf_life_days as usize, "day");
+    let days = counted(*shelf_life_days as usize, "day");
     format!(
         "{quantity} is far more than would sell within the shelf life of {days}: about \
          {would_sell:.0}."
@@ -150,12 +186,7 @@ pub fn warning(warning: &OrderWarning) -> String {
             format!("{quantity} is below the supplier's minimum of {minimum}.")
         }
         OrderWarning::Implausible(found) => excess(found),
-        OrderWarning::ProductUnknown(error) => {
-            format!("The product's details are unknown. {error}")
-        }
-        OrderWarning::SupplierUnknown(error) => {
-            format!("The supplier's terms are unknown. {error}")
-        }
+        OrderWarning::Terms(warning) => super::terms::warning(warning),
         OrderWarning::StockUnknown(error) => {
             format!("The stock behind this order is unknown. {error}")
         }
@@ -202,7 +233,7 @@ pub fn doubt(order: &Order, doubt: &Doubt) -> String {
 
 /// The audit step for something done to this order.
 pub fn entry(order: &Order, did: String) -> AuditEntry {
-    let entry = AuditEntry::new(did, standing(order)).with_outcome(order.status.to_string());
+    let entry = AuditEntry::new(did, standing(order)).with_outcome(order.status.clone());
     AuditEntry { reference: Some(order.reference.clone()), ..entry }
         .about(Some(&order.shelf.store_id), Some(&order.shelf.sku))
 }
@@ -213,7 +244,7 @@ pub fn sending_entry(order: &Order, by: &str) -> AuditEntry {
     let did = match order.state {
         State::Held | State::Expired => {
             let did = format!("{by} approved the order of {what}, but it could not be sent.");
-            return entry(order, did).with_outcome(crate::domain::step::FAILED);
+            return entry(order, did).with_outcome(StepOutcome::Failed);
         }
         _ if order.held_because.is_some() => format!("{by} approved the order of {what}."),
         State::Sending | State::Unconfirmed => format!("Sent an order of {what}."),

@@ -21,12 +21,7 @@ pub fn shelf_warning(warning: &ShelfWarning, now: Timestamp, zone: &TimeZone) ->
             "Till rows dated in the future were left out ({rows}). A till's clock may be wrong."
         ),
         ShelfWarning::Forecast(warning) => forecast_warning(warning, now, zone),
-        ShelfWarning::ProductUnknown(cause) => {
-            format!("The product's details are unknown. {cause}")
-        }
-        ShelfWarning::SupplierUnknown(cause) => {
-            format!("The supplier's terms are unknown. {cause}")
-        }
+        ShelfWarning::Terms(warning) => super::terms::warning(warning),
         ShelfWarning::Cover(warning) => cover::warning(warning, zone),
         ShelfWarning::OrdersUnknown => {
             "The gateway's record of orders cannot be reached, so what is on order is unknown."

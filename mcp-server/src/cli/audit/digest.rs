@@ -1,6 +1,5 @@
 //! What a buyer reads first: what needs them, what was ordered and what could not be done.
 
-use crate::wording;
 use std::io;
 
 use jiff::civil::Date;
@@ -14,6 +13,7 @@ use crate::{
     },
     domain::{delivery::Claim, order::Order},
     service::{ClaimFilter, Digest, DigestFilter, OrderPage},
+    wording,
 };
 
 pub async fn print(
@@ -22,16 +22,16 @@ pub async fn print(
     date: Date,
     filter: DigestFilter,
 ) -> anyhow::Result<()> {
-    let digest = context.service.digest(&context.person, filter.clone()).await?;
+    let digest = context.use_cases.audit.digest(&context.request(), filter.clone()).await?;
     let stores = filter.stores.iter().flatten().map(|store| format!(", store {store}"));
     let only: String =
         stores.chain(filter.sku.iter().map(|sku| format!(", product {sku}"))).collect();
     screen.heading(&format!("{}{only}", date.strftime("%A %-d %B %Y")))?;
-    let zone = context.service.settings.zone.iana_name().unwrap_or("the buyers' zone");
+    let zone = context.use_cases.settings.zone.iana_name().unwrap_or("the buyers' zone");
     screen.paragraph(&format!("Times are in {zone}. Read from {}", context.ledger))?;
 
     let open = ClaimFilter { stores: filter.stores, supplier: None, open_only: true };
-    let mut claims = context.service.claims(&context.person, open).await?;
+    let mut claims = context.use_cases.deliveries.claims(&context.request(), open).await?;
     claims.retain(|claim| filter.sku.as_ref().is_none_or(|sku| *sku == claim.shelf.sku));
     needs_you(context, screen, &digest, &claims)?;
 

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     config::Flags,
-    domain::step::{FAILED, Step},
+    domain::step::{Step, StepOutcome},
     service::{DigestFilter, StepFilter, export},
     sheet::Writer,
 };
@@ -68,16 +68,16 @@ pub async fn run(mut args: Args, flags: Flags) -> anyhow::Result<ExitCode> {
 
 async fn print(context: &CommandContext, args: Args) -> anyhow::Result<()> {
     let Args { date, shelves, csv, .. } = args;
-    let date = date.date(context.service.today());
-    let zone = &context.service.settings.zone;
-    let between = context.service.day(date)?;
+    let date = date.date(context.use_cases.settings.date(context.request().now()));
+    let zone = &context.use_cases.settings.zone;
+    let between = context.use_cases.settings.day(date)?;
     let stores = shelves.stores();
     let sku = shelves.sku;
     let digest_filter = DigestFilter { between, stores: stores.clone(), sku: sku.clone() };
     let filter = StepFilter { between: Some(between), stores, sku, ..StepFilter::default() };
     if csv {
         // A header with no rows under it would pass for a quiet day.
-        context.service.check_ledger().await?;
+        context.use_cases.health.check_ledger().await?;
         let mut sheet = Writer::new(io::stdout(), &export::STEP_HEADER)?;
         each_step(context, filter, |step| sheet.row(export::step_row(step, zone))).await?;
         return Ok(sheet.finish().map(drop)?);
@@ -102,8 +102,8 @@ pub async fn print_steps(
 }
 
 fn print_step(context: &CommandContext, screen: &mut Screen, step: &Step) -> io::Result<()> {
-    let (tone, for_support) = match step.outcome.as_str() {
-        FAILED => (Tone::Bad, format!(", trace {}", step.trace_id)),
+    let (tone, for_support) = match step.outcome {
+        StepOutcome::Failed => (Tone::Bad, format!(", trace {}", step.trace_id)),
         _ => (Tone::Quiet, String::new()),
     };
     screen.item(
@@ -122,7 +122,8 @@ async fn each_step(
     let mut past = None;
     let mut count = 0;
     loop {
-        let page = context.service.steps(&context.person, filter.clone(), past, PAGE).await?;
+        let page =
+            context.use_cases.audit.steps(&context.request(), filter.clone(), past, PAGE).await?;
         page.steps.iter().try_for_each(&mut take)?;
         past = page.next;
         count += page.steps.len();

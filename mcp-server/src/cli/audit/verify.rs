@@ -85,7 +85,7 @@ async fn verify(context: &CommandContext, args: Args) -> anyhow::Result<Verified
         }
         bar.set_position(done.min(total).try_into().unwrap_or_default());
     };
-    let verified = context.service.verify_trail(heads, progress).await?;
+    let verified = context.use_cases.audit.verify_trail(heads, progress).await?;
     streams_read.await??;
     Ok(verified)
 }
@@ -192,7 +192,7 @@ async fn print_steps_outside(
         )?;
     }
     while let Some(from) = next {
-        let stretch = context.service.steps_outside_chain(from).await?;
+        let stretch = context.use_cases.audit.steps_outside_chain(from).await?;
         for step in stretch.steps {
             let time = Timestamp::from_millisecond(step.at)
                 .map_or_else(|_| "No valid time".into(), |at| context.time(at, "%Y-%m-%d %H:%M"));

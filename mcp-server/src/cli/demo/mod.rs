@@ -71,7 +71,7 @@ async fn run_script(
         CommandContext::with(environment.config(Flags::default())?, BUYER, Needs::StoreLink)?;
     script.rotation().await?;
     let newest = StepFilter { newest_first: true, ..StepFilter::default() };
-    let rotated = buyer.service.steps(&buyer.person, newest, None, 1).await?.steps.pop();
+    let rotated = buyer.use_cases.audit.steps(&buyer.request(), newest, None, 1).await?.steps.pop();
     let rotated = rotated.context("the call that met the rotation left no audit step")?;
     script.unknown_store().await?;
     script.repeats(&buyer, &first_order).await?;
@@ -86,7 +86,7 @@ async fn run_script(
         "For the engineer, the call that met the rotation: storelink-mcp trace {id}"
     ))?;
     trace::print_from_file(script.screen, id, &environment.folder().trace())?;
-    buyer.service.stop().await;
+    buyer.use_cases.requests.stop().await;
     Ok(if leave_orders_waiting { Some(script.leave_orders_waiting().await?) } else { None })
 }
 

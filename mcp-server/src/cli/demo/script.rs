@@ -136,7 +136,7 @@ impl Script<'_> {
             ),
         )?;
         let note = format!("{quantity} is enough");
-        buyer.service.decline(&buyer.person, &more.reference, Some(&note)).await?;
+        buyer.use_cases.review.decline(buyer.request(), &more.reference, Some(&note)).await?;
         self.say("Buyer", &format!("Declines it: \"{note}\"."))?;
         self.claim(
             self.environment.mock.count(Match::place_order()) == 0,
@@ -164,8 +164,9 @@ impl Script<'_> {
             .find(|order| order.store_id == lost.store_id);
         let id = real.context("StoreLink does not have the order whose reply was lost")?.order_id;
         buyer
-            .service
-            .resolve(&buyer.person, &lost.reference, Resolution::Placed(id.parse()?), false)
+            .use_cases
+            .review
+            .resolve(buyer.request(), &lost.reference, Resolution::Placed(id.parse()?), false)
             .await?;
         self.say("Buyer", &format!("Finds it in StoreLink as {id}, and resolves it as placed."))?;
         self.claim(self.environment.mock.count(Match::place_order()) == 1, "It was sent once.")
@@ -223,8 +224,12 @@ impl Script<'_> {
 
     /// Checks that the ledger and StoreLink hold exactly the same orders.
     pub async fn compare_ledger(&mut self, buyer: &CommandContext) -> anyhow::Result<()> {
-        let ledger =
-            buyer.service.orders(&buyer.person, Default::default(), None, 100).await?.orders;
+        let ledger = buyer
+            .use_cases
+            .tracking
+            .orders(&buyer.request(), Default::default(), None, 100)
+            .await?
+            .orders;
         let placed = |order: Order| {
             Some((
                 order.order_id?.to_string(),

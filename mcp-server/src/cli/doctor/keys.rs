@@ -27,14 +27,14 @@ const SKEW_AT_FAULT: SignedDuration = SignedDuration::from_mins(5);
 pub async fn check(report: &mut Report, probe: &Probe) -> Vec<StoreId> {
     let stores = probe.storelink.keyed_stores().await;
     let progress = progress_bar("Trying each store's key", stores.len());
+    let now = || probe.storelink.settings().clock.now();
     let tries = stream::iter(&stores).map(async |store| {
-        let before = Timestamp::now();
+        let before = now();
         let reply = probe.get(Route::Store(store)).await;
         progress.inc(1);
         // The header was written at some moment while we waited, so only a time outside that is
         // skew.
-        let skew =
-            |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(Timestamp::now()));
+        let skew = |theirs: Timestamp| theirs.duration_since(theirs.max(before).min(now()));
         (store, reply.map(|reply| reply.server_time().map(skew)))
     });
     let tries: Vec<_> = tries.buffered(probe.storelink.settings().max_concurrency).collect().await;

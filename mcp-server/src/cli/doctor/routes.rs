@@ -1,6 +1,6 @@
 //! Each read route's real reply, against the field mapping.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::{
     expected,
@@ -150,8 +150,8 @@ async fn shelf(report: &mut Report, probe: &Probe, stores: &[StoreId], sku: &Sku
 }
 
 async fn sales(probe: &Probe, store: &StoreId, sku: &Sku) -> Check {
-    let since =
-        |days| Route::Pos(store, sku, Timestamp::now() - SignedDuration::from_hours(24 * days));
+    let now = probe.storelink.settings().clock.now();
+    let since = |days| Route::Pos(store, sku, now - SignedDuration::from_hours(24 * days));
     let (reply, refusal) = match probe.get(since(HISTORY_DAYS)).await {
         Err(refusal) => (probe.get(since(1)).await, Some(refusal)),
         reply => (reply, None),

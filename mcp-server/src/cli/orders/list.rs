@@ -1,4 +1,3 @@
-use crate::wording;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -9,6 +8,7 @@ use crate::{
     },
     domain::order::Order,
     service::OrderFilter,
+    wording,
 };
 
 const EXAMPLES: &str = "\
@@ -33,20 +33,22 @@ pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
     let filter =
         OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };
     let filter = filter.with_status(args.status.as_deref().map(str::trim));
-    if let Some(pause) = context.service.current_pause(&context.person).await? {
+    let request = context.request();
+    if let Some(pause) = context.use_cases.tracking.current_pause(&request).await? {
         remark(&context.describe(&pause));
     }
     let mut screen = Screen::new();
     let mut before = None;
     let mut empty = true;
     loop {
-        let page = context.service.orders(&context.person, filter.clone(), before, PAGE).await?;
+        let page =
+            context.use_cases.tracking.orders(&request, filter.clone(), before, PAGE).await?;
         for order in &page.orders {
             if args.json {
                 screen.line(&format!(
                     "{}{}",
                     if empty { '[' } else { ',' },
-                    as_json(order, context.service.clock.now())
+                    as_json(order, request.now())
                 ))?;
             } else {
                 if empty {

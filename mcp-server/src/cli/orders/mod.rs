@@ -2,7 +2,6 @@
 
 mod list;
 
-use crate::wording;
 use anyhow::ensure;
 
 use super::{
@@ -18,7 +17,8 @@ use crate::{
         order::{Doubt, Order},
         text::counted,
     },
-    service::{Outcome, Resolution, Reviewed},
+    service::{Outcome, Resolution, Reviewed, UseCases},
+    wording,
 };
 
 const EXAMPLES: &str = "\
@@ -112,22 +112,24 @@ pub async fn run(Args { action, person_flag }: Args, flags: Flags) -> anyhow::Re
 }
 
 async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
-    let CommandContext { service, person, ledger, .. } = context;
+    let CommandContext { use_cases: UseCases { review, tracking, .. }, ledger, .. } = context;
     let said = match action {
         Action::List(args) => return list::run(context, args).await,
         Action::Approve { references, on_top_of } => {
             return approve(context, &references, &on_top_of).await;
         }
         Action::Decline { reference, note } => {
-            standing(&service.decline(person, &reference, note.as_deref()).await?)
+            standing(&review.decline(context.request(), &reference, note.as_deref()).await?)
         }
         Action::Resolve { reference, placed, confirm, .. } => {
             let found = placed.map_or(Resolution::NotPlaced, Resolution::Placed);
-            standing(&done(service.resolve(person, &reference, found, confirm).await)?.order)
+            standing(
+                &done(review.resolve(context.request(), &reference, found, confirm).await)?.order,
+            )
         }
         Action::Pause { note } => {
-            service.pause(person, note.as_deref()).await?;
-            match service.current_pause(person).await? {
+            review.pause(context.request(), note.as_deref()).await?;
+            match tracking.current_pause(&context.request()).await? {
                 Some(pause) => {
                     format!("{} This holds for every gateway on {ledger}", context.describe(&pause))
                 }
@@ -135,8 +137,8 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
             }
         }
         Action::Resume => {
-            let was_paused = service.current_pause(person).await?.is_some();
-            service.resume(person).await?;
+            let was_paused = tracking.current_pause(&context.request()).await?.is_some();
+            review.resume(context.request()).await?;
             format!(
                 "Ordering {} on {ledger}",
                 if was_paused { "has resumed" } else { "was not paused" }
@@ -153,15 +155,16 @@ async fn approve(
     on_top_of: &[Reference],
 ) -> anyhow::Result<()> {
     let signal = app::shutdown_signal()?;
-    let service = context.service.clone();
+    let requests = context.use_cases.requests.clone();
     let watcher = tokio::spawn(async move {
         signal.await;
-        service.begin_stopping();
+        requests.begin_stopping();
         remark("Stopping, once any order in flight has its answer.");
     });
     let mut left = references.len();
     for reference in references.iter().take_while(|_| !watcher.is_finished()) {
-        match done(context.service.approve(&context.person, reference, on_top_of).await) {
+        match done(context.use_cases.review.approve(context.request(), reference, on_top_of).await)
+        {
             Ok(outcome) => {
                 left -= 1;
                 // A reader that has gone away is no reason to leave the other orders unsent.

@@ -1,7 +1,7 @@
 //! What to tell whoever orders, approves or resolves.
 
 use super::{hold::Excess, record::Order};
-use crate::domain::{error::Error, units::Units};
+use crate::domain::{catalog::TermsWarning, error::Error, units::Units};
 
 /// Something to know about an order that does not stop it.
 #[derive(Debug, Clone)]
@@ -16,8 +16,7 @@ pub enum OrderWarning {
         minimum: u32,
     },
     Implausible(Excess),
-    ProductUnknown(Error),
-    SupplierUnknown(Error),
+    Terms(TermsWarning),
     StockUnknown(Error),
     /// For a preview.
     WouldBeRefused(Error),

@@ -7,7 +7,7 @@ use crate::{
         chain::{Link, MAX_CHAINS, StoredStep, Tip},
         error::Result,
     },
-    ledger::{patiently, sql::Sql, unavailable},
+    ledger::{sql::Sql, unavailable, with_timeout},
 };
 
 /// Plus a chain's number, the key of PostgreSQL's advisory lock on that chain. The bytes spell
@@ -30,7 +30,7 @@ pub fn is_sqlite(connection: &AnyConnection) -> bool {
 }
 
 pub async fn rows(connection: &mut AnyConnection, sql: Sql) -> Result<Vec<AnyRow>> {
-    patiently(Box::pin(sql.query().fetch_all(connection))).await
+    with_timeout(Box::pin(sql.query().fetch_all(connection))).await
 }
 
 /// Takes the first free chain until the transaction ends, and finds the place there for `count`

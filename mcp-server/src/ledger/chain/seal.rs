@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::error::Result,
-    ledger::{Ledger, patiently, sql::Sql},
+    ledger::{Ledger, sql::Sql, with_timeout},
 };
 
 /// Few enough that a call whose step queues behind them hardly notices.
@@ -101,7 +101,7 @@ impl Ledger {
 
     async fn seal_some(&self) -> Result<Turn> {
         let _turn = self.write_turn().await;
-        let mut transaction = patiently(self.0.steps.begin()).await?;
+        let mut transaction = with_timeout(self.0.steps.begin()).await?;
         let Some(chain) = lock_chain(&mut transaction, 1).await? else { return Ok(Turn::Blocked) };
         let sealing = Sealing::read(&rows(&mut transaction, Sql::new(SEALING)).await?)?;
         if sealing.finished {
@@ -122,7 +122,7 @@ impl Ledger {
         // Counted first, so that whoever sees the links also sees the count.
         let sealed = &self.0.chain.sealed;
         sealed.fetch_add(links.len() as u64, Ordering::Relaxed);
-        patiently(transaction.commit()).await.inspect_err(|_| {
+        with_timeout(transaction.commit()).await.inspect_err(|_| {
             sealed.fetch_sub(links.len() as u64, Ordering::Relaxed);
         })?;
         Ok(Turn::Sealed)

@@ -14,7 +14,7 @@ use crate::{
         error::Result,
         step::Step,
     },
-    ledger::{Ledger, Transaction, patiently, sql::Sql},
+    ledger::{Ledger, Transaction, sql::Sql, with_timeout},
 };
 
 impl Transaction {
@@ -42,13 +42,14 @@ impl Transaction {
             Some(earlier) => earlier,
             None => {
                 let mut tip = take_place(&mut self.inner, 0).await?.tip;
-                let added = tip.link_outcome(&stored_step(&row)?, &step.outcome, &step.text);
+                let added =
+                    tip.link_outcome(&stored_step(&row)?, &step.outcome.to_string(), &step.text);
                 insert_links(&mut self.inner, std::slice::from_ref(&added)).await?;
                 added
             }
         };
         if let Some((outcome, text)) = added.outcome.zip(added.text) {
-            step.outcome = outcome;
+            step.outcome = outcome.into();
             step.text = text;
         }
         step.stored_as(added.head);
@@ -75,9 +76,9 @@ impl Ledger {
         let batch = match written {
             Some(batch) => batch,
             None => {
-                let mut transaction = patiently(self.0.steps.begin()).await?;
+                let mut transaction = with_timeout(self.0.steps.begin()).await?;
                 let batch = write_locked(&mut transaction, &steps).await?;
-                patiently(transaction.commit()).await?;
+                with_timeout(transaction.commit()).await?;
                 batch
             }
         };
@@ -90,7 +91,7 @@ impl Ledger {
     /// it for the numbers. `None` if nothing was written, mostly because another writer came
     /// between.
     async fn write_unlocked(&self, mut place: Place, steps: &[Step]) -> Result<Option<Batch>> {
-        let mut connection = patiently(self.0.steps.acquire()).await?;
+        let mut connection = with_timeout(self.0.steps.acquire()).await?;
         let sqlite = is_sqlite(&connection);
         if !sqlite {
             // Read afresh, because a crash of PostgreSQL may have lost the last batch. It also
@@ -105,7 +106,7 @@ impl Ledger {
         let mut sql = Sql::new(if sqlite { "BEGIN IMMEDIATE; " } else { "" });
         push_linked_steps(&mut sql, sqlite, &batch.steps, &batch.links);
         sql.push(if sqlite { "; COMMIT" } else { "" });
-        let written = patiently(Box::pin(async {
+        let written = with_timeout(Box::pin(async {
             match sql.query().execute(&mut *connection).await {
                 Err(sqlx::Error::Database(refusal)) if refusal.is_unique_violation() => {
                     if sqlite {

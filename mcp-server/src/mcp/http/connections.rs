@@ -46,13 +46,13 @@ impl Server {
         }
 
         let signalled = Instant::now();
-        self.service.begin_stopping();
+        self.requests.begin_stopping();
         drop(listener);
         tracing::info!(event = "stopping", "Stopping: no new request is taken");
         let _ = timeout_at(signalled + ANSWER_WITHIN, graceful.shutdown()).await;
         // This cancels the reads that remain. An order runs on without its connection.
         connections.shutdown().await;
-        if timeout_at(signalled + RECORD_WITHIN, self.service.stop()).await.is_err() {
+        if timeout_at(signalled + RECORD_WITHIN, self.requests.stop()).await.is_err() {
             tracing::error!(
                 event = "stopped_early",
                 "Stopped with a call still running. If it was sending an order, that order is \

@@ -57,7 +57,7 @@ pub(super) async fn answer(
     head.extensions.insert(Arc::clone(&caller));
     let response =
         shared.endpoint.handle(Request::from_parts(head, Body::from(body))).await.map(Body::new);
-    // The service does the refusing, so that the attempt is in both traces. This adds what OAuth
+    // Dispatch does the refusing, so that the attempt is in both traces. This adds what OAuth
     // clients act on.
     let (mut response, needed) = match missing_scope {
         Some(MissingScope::Certain(scope)) if response.status() == StatusCode::OK => {

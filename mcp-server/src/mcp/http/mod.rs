@@ -21,7 +21,7 @@ use axum::{
 
 use self::{admission::Admission, endpoint::Endpoint, guards::Guards, monitoring::Monitor};
 use super::Gateway;
-use crate::{auth::Authenticator, service::Service};
+use crate::{auth::Authenticator, service::Requests};
 
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const TIDY_EVERY: Duration = Duration::from_secs(1);
@@ -43,7 +43,7 @@ pub fn resource(public_url: &str) -> String {
 /// Everything that `serve --http` answers: MCP, probes, metrics and the buyer's pages.
 pub struct Server {
     router: Router,
-    service: Service,
+    requests: Arc<Requests>,
     limits: Limits,
 }
 
@@ -76,13 +76,13 @@ impl Server {
         pages: Router,
         limits: Limits,
     ) -> anyhow::Result<Self> {
-        let service = gateway.service.clone();
-        let public_url = &service.settings.public_url;
+        let use_cases = Arc::clone(&gateway.use_cases);
+        let public_url = &use_cases.settings.public_url;
         let shared = Arc::new(Shared {
             guards: Guards::new(public_url, limits.client_timeout)?,
             admission: Admission::new(callers, public_url, limits.requests_a_minute),
             endpoint: endpoint::new(gateway),
-            monitor: Monitor::install(service.clone())?,
+            monitor: Monitor::install(Arc::clone(&use_cases.health))?,
             tidied_at: Instant::now().into(),
         });
         // Probes address the instance, not the public name.
@@ -102,6 +102,6 @@ impl Server {
             )
             .layer(from_fn_with_state(shared, guards::check_host))
             .merge(probes);
-        Ok(Self { router, service, limits })
+        Ok(Self { router, requests: Arc::clone(&use_cases.requests), limits })
     }
 }

@@ -7,17 +7,17 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
 };
-use strum::VariantArray;
 
 use axum::{Json, extract::State, response::IntoResponse};
 use http::{HeaderMap, StatusCode, header};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::{Shared, rejection::Rejection};
 use crate::{
     domain::{caller::Scope, order::State as OrderState},
-    service::Service,
+    service::Health,
 };
 
 const BUCKET_SECONDS: &[f64] =
@@ -25,19 +25,19 @@ const BUCKET_SECONDS: &[f64] =
 
 /// The state behind the probes and the metrics.
 pub struct Monitor {
-    service: Service,
+    health: Arc<Health>,
     recorder: PrometheusHandle,
     ledger_has_answered: AtomicBool,
 }
 
 impl Monitor {
     /// Becomes the process's one metrics recorder, so a second call fails.
-    pub fn install(service: Service) -> anyhow::Result<Self> {
+    pub fn install(health: Arc<Health>) -> anyhow::Result<Self> {
         let recorder = PrometheusBuilder::new().set_buckets(BUCKET_SECONDS)?.install_recorder()?;
         // An alert on an increase misses the first one unless the series starts at zero.
         metrics::counter!("storelink_key_rotations_total").increment(0);
         metrics::counter!("storelink_key_refusals_total").increment(0);
-        Ok(Self { service, recorder, ledger_has_answered: false.into() })
+        Ok(Self { health, recorder, ledger_has_answered: false.into() })
     }
 
     /// The recorder keeps every sample until this or a scrape puts it in its bucket.
@@ -47,7 +47,7 @@ impl Monitor {
 
     /// Read from the ledger at each scrape. While that is down they are absent, not zero or stale.
     async fn order_gauges(&self) -> String {
-        let counts = self.service.order_counts().await;
+        let counts = self.health.order_counts().await;
         let mut text = format!(
             "# TYPE storelink_ledger_up gauge\nstorelink_ledger_up {}\n",
             u8::from(counts.is_ok())
@@ -75,7 +75,7 @@ pub(super) async fn ready(State(shared): State<Arc<Shared>>) -> (StatusCode, Jso
     if !shared.monitor.ledger_has_answered.load(Ordering::Relaxed) {
         // In a task, so that a probe which gives up does not interrupt a migration.
         let checked = tokio::spawn(async move {
-            let answered = shared.monitor.service.check_ledger().await.is_ok();
+            let answered = shared.monitor.health.check_ledger().await.is_ok();
             shared.monitor.ledger_has_answered.fetch_or(answered, Ordering::Relaxed);
             answered
         });

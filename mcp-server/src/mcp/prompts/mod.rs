@@ -131,7 +131,7 @@ impl Gateway {
         let given = prompt.read(arguments)?;
         let mut lines = vec![format!("{}\n", prompt.task)];
         for parameter in prompt.parameters() {
-            given.check(parameter, &self.service, context)?;
+            given.check(parameter, &self.use_cases.catalog, context)?;
             let quoted = given.text(parameter.name).map(|text| Value::from(plain(text, 200)));
             lines.push(format!(
                 "- {}: {}",

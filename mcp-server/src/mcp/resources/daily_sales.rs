@@ -3,14 +3,12 @@ use serde_json::json;
 
 use super::{JSON, Page, Resource};
 use crate::{
-    domain::{
-        caller::Scope, error::Result, forecast::HISTORY_DAYS, step::AuditEntry, units::Units,
-    },
+    domain::{caller::Scope, error::Result, forecast::HISTORY_DAYS, units::Units},
     mcp::{
         Toolset,
         parameter::{Given, SKU, STORE_ID},
     },
-    service::{RequestContext, Service},
+    service::{RequestContext, Stock},
 };
 
 const NO_HISTORY: &str = "StoreLink did not give the four weeks of sales, so the days are unknown.";
@@ -28,11 +26,11 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 0,
-    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
+    read: |gateway, context, given| read(&gateway.use_cases.stock, context, given).boxed(),
 };
 
-async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
-    let facts = service.stock(context, &given.get(&STORE_ID)?, &given.get(&SKU)?).await?.facts;
+async fn read(stock: &Stock, context: &RequestContext, given: &Given) -> Result<Page> {
+    let facts = stock.sales_history(context, &given.get(&STORE_ID)?, &given.get(&SKU)?).await?;
     let days = facts.history.as_ref().map(|history| history.known_days(&facts.zone));
     let today = facts.zone.to_datetime(facts.figures.at).date();
     let day = |&(date, units): &(_, f64)| json!({"date": format!("{date}"), "units": Units::try_from(units).ok(), "complete": date < today});
@@ -49,10 +47,5 @@ async fn read(service: &Service, context: &RequestContext, given: &Given) -> Res
     let warning = days.map_or(Some(NO_HISTORY), |days| {
         (days.len() < HISTORY_DAYS as usize).then_some(STARTS_LATE)
     });
-    let audit_entry = AuditEntry::new(
-        format!("Read the daily sales of {} at {}.", shelf.product(), shelf.store()),
-        "",
-    );
-    let audit_entry = audit_entry.about(Some(&shelf.store_id), Some(&shelf.sku));
-    Ok(Page { warnings: Vec::from_iter(warning.map(Into::into)), ..Page::new(body, audit_entry) })
+    Ok(Page { warnings: Vec::from_iter(warning.map(Into::into)), ..Page::new(body) })
 }

@@ -3,11 +3,9 @@ use strum::VariantArray;
 
 use super::{Page, Resource};
 use crate::{
-    domain::{
-        caller::{Caller, Scope},
-        step::AuditEntry,
-    },
+    domain::caller::Scope,
     mcp::{Gateway, tools},
+    service::RequestContext,
 };
 
 pub const RESOURCE: Resource = Resource {
@@ -21,10 +19,12 @@ pub const RESOURCE: Resource = Resource {
     toolset: None,
     scopes: Scope::VARIANTS,
     ttl_ms: 300_000,
-    read: |gateway, context, _| std::future::ready(Ok(read(gateway, &context.caller))).boxed(),
+    read: |gateway, context, _| std::future::ready(Ok(read(gateway, context))).boxed(),
 };
 
-fn read(gateway: &Gateway, caller: &Caller) -> Page {
+fn read(gateway: &Gateway, context: &RequestContext) -> Page {
+    gateway.use_cases.catalog.note_help_was_read(context);
+    let caller = &context.caller;
     let entry = |name: &str, words: &str| format!("- `{name}`: {words}\n");
     let tools = tools::ALL.iter().filter(|tool| gateway.offers(tool, caller));
     let sections: [(_, String); 3] = [
@@ -41,8 +41,5 @@ fn read(gateway: &Gateway, caller: &Caller) -> Page {
     let sections = sections.into_iter().filter(|(_, entries)| !entries.is_empty());
     let offered: String =
         sections.map(|(kind, entries)| format!("\n## Your {kind}\n{entries}")).collect();
-    Page::new(
-        [include_str!("help.md"), &offered].concat().into(),
-        AuditEntry::new("Read the help page.", ""),
-    )
+    Page::new([include_str!("help.md"), &offered].concat().into())
 }

@@ -21,7 +21,6 @@ use crate::{
     domain::{
         caller::{Caller, Scope},
         error::Result,
-        step::AuditEntry,
     },
     service::RequestContext,
 };
@@ -62,12 +61,11 @@ struct Page {
     body: Value,
     next_cursor: Option<String>,
     warnings: Vec<String>,
-    audit_entry: AuditEntry,
 }
 
 impl Page {
-    fn new(body: Value, audit_entry: AuditEntry) -> Self {
-        Self { body, next_cursor: None, warnings: Vec::new(), audit_entry }
+    fn new(body: Value) -> Self {
+        Self { body, next_cursor: None, warnings: Vec::new() }
     }
 }
 

@@ -3,13 +3,13 @@ use serde_json::json;
 
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
-    domain::{caller::SEE_ORDERS, error::Result, step::AuditEntry, text::counted},
+    domain::{caller::SEE_ORDERS, error::Result},
     mcp::{
         Toolset,
         parameter::Given,
         tools::{paging, views::OrderView},
     },
-    service::{OrderFilter, RequestContext, Service},
+    service::{RequestContext, Tracking},
 };
 
 const PAGE: usize = 25;
@@ -26,20 +26,15 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Orders),
     scopes: SEE_ORDERS,
     ttl_ms: 0,
-    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
+    read: |gateway, context, given| read(&gateway.use_cases.tracking, context, given).boxed(),
 };
 
-async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
-    let open = OrderFilter { unfinished: true, ..OrderFilter::default() };
-    let page =
-        service.orders(&context.caller, open, paging::number(given.text(CURSOR))?, PAGE).await?;
-    let orders = Vec::from_iter(page.orders.iter().map(|order| OrderView::new(service, order)));
-    let audit_entry = AuditEntry::new(
-        "Read the open orders.",
-        format!("The page has {}.", counted(orders.len(), "order")),
-    );
+async fn read(tracking: &Tracking, context: &RequestContext, given: &Given) -> Result<Page> {
+    let page = tracking.unfinished(context, paging::number(given.text(CURSOR))?, PAGE).await?;
+    let view = |order| OrderView::new(&tracking.settings, order, context.now());
+    let orders = Vec::from_iter(page.orders.iter().map(view));
     Ok(Page {
         next_cursor: page.next.map(|next| next.to_string()),
-        ..Page::new(json!({"orders": orders}), audit_entry)
+        ..Page::new(json!({"orders": orders}))
     })
 }

@@ -41,12 +41,16 @@ impl Gateway {
         };
         let gateway = self.clone();
         let trace_id = context.trace_id();
-        let performed = self.service.perform(context, intent, async move |_, context| {
-            let unknown = || Error::new(Code::NotFound, format!("There is no resource {quoted}."));
-            let (resource, given) = found.ok_or_else(unknown)?;
-            Ok((resource, gateway.page(resource, &context, &given).await?))
-        });
-        let (resource, page) = performed.await.map_err(|error| refusal(&error, uri, &trace_id))?;
+        let performed =
+            self.use_cases.requests.perform(context.clone(), intent, async move |context| {
+                let unknown =
+                    || Error::new(Code::NotFound, format!("There is no resource {quoted}."));
+                let (resource, given) = found.ok_or_else(unknown)?;
+                Ok((resource, gateway.page(resource, &context, &given).await?))
+            });
+        let (resource, mut page) =
+            performed.await.map_err(|error| refusal(&error, uri, &trace_id))?;
+        page.warnings.extend(context.step_is_unstored().then(|| UNSTORED.into()));
         let contents =
             ResourceContents::text(render(page, uri), uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents])
@@ -64,16 +68,12 @@ impl Gateway {
         resource
             .parameters
             .iter()
-            .try_for_each(|parameter| given.check(parameter, &self.service, context))?;
-        let mut page = context.unless_cancelled((resource.read)(self, context, given)).await?;
-        if !self.service.record(context, page.audit_entry.clone()).await {
-            page.warnings.push(UNSTORED.into());
-        }
-        Ok(page)
+            .try_for_each(|parameter| given.check(parameter, &self.use_cases.catalog, context))?;
+        context.unless_cancelled((resource.read)(self, context, given)).await
     }
 }
 
-fn render(Page { body, next_cursor, warnings, .. }: Page, uri: &str) -> String {
+fn render(Page { body, next_cursor, warnings }: Page, uri: &str) -> String {
     let mut members = match body {
         Value::Object(members) => members,
         other => return other.as_str().unwrap_or_default().into(),

@@ -3,16 +3,13 @@ use serde_json::{Value, json};
 
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
-    domain::{
-        caller::Scope, catalog::store_label, error::Result, ids::StoreId, step::AuditEntry,
-        text::counted,
-    },
+    domain::{caller::Scope, error::Result, ids::StoreId},
     mcp::{
-        Toolset,
+        AgentUseCases, Toolset,
         parameter::{Given, STORE_ID},
         tools::paging,
     },
-    service::{RequestContext, Service, Stock},
+    service::{Catalog, RequestContext, ShelfCheck, Stock},
 };
 
 const PAGE: usize = 20;
@@ -29,18 +26,27 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 0,
-    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
+    read: |gateway, context, given| {
+        let AgentUseCases { catalog, stock, .. } = &*gateway.use_cases;
+        read(catalog, stock, context, given).boxed()
+    },
 };
 
-async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
+async fn read(
+    catalog: &Catalog,
+    stock: &Stock,
+    context: &RequestContext,
+    given: &Given,
+) -> Result<Page> {
     let store: StoreId = given.get(&STORE_ID)?;
     let watched =
-        Vec::from_iter(service.assortment(context)?.watched().map(|product| product.sku.clone()));
+        Vec::from_iter(catalog.assortment(context)?.watched().map(|product| product.sku.clone()));
     let (skus, next_cursor) = paging::page(&watched, given.text(CURSOR), PAGE)?;
     let mut name = None;
     let mut shelves = Vec::new();
     let mut not_checked = Vec::new();
-    for (sku, stock) in skus.iter().zip(service.snapshot(context, &store, skus).await?) {
+    for (sku, stock) in skus.iter().zip(stock.snapshot(context, &store, skus, watched.len()).await?)
+    {
         match stock {
             Ok(stock) => {
                 name = name.or_else(|| stock.facts.store.name.clone());
@@ -52,22 +58,16 @@ async fn read(service: &Service, context: &RequestContext, given: &Given) -> Res
             }
         }
     }
-    let did = format!(
-        "Read the stock of the watched products at {}.",
-        store_label(&store, name.as_deref())
-    );
-    let result = format!("Checked {} of {}.", shelves.len(), counted(watched.len(), "product"));
     let warning =
         watched.is_empty().then(|| "The buyers' product list marks no product as watched.".into());
     let body = json!({
         "store_id": store, "store_name": name, "shelves": shelves, "not_checked": not_checked, "total": watched.len(),
     });
-    let audit_entry = AuditEntry::new(did, result).about(Some(&store), None);
-    Ok(Page { body, next_cursor, warnings: Vec::from_iter(warning), audit_entry })
+    Ok(Page { body, next_cursor, warnings: Vec::from_iter(warning) })
 }
 
-fn shelf(stock: &Stock) -> Value {
-    let Stock { facts, risk, outlook, .. } = stock;
+fn shelf(stock: &ShelfCheck) -> Value {
+    let ShelfCheck { facts, risk, outlook, .. } = stock;
     json!({
         "sku": facts.sku,
         "product_name": facts.product.name,

@@ -3,13 +3,13 @@ use serde_json::json;
 
 use super::{CURSOR, JSON, Page, Resource};
 use crate::{
-    domain::{caller::Scope, error::Result, step::AuditEntry, text::counted},
+    domain::{caller::Scope, error::Result},
     mcp::{
         Toolset,
         parameter::Given,
         tools::{paging, views::StoreView},
     },
-    service::{RequestContext, Service},
+    service::{Catalog, RequestContext},
 };
 
 const PAGE: usize = 100;
@@ -25,20 +25,17 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 60_000,
-    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
+    read: |gateway, context, given| read(&gateway.use_cases.catalog, context, given).boxed(),
 };
 
-async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
-    let list = service.list_stores(context, None).await?;
+async fn read(catalog: &Catalog, context: &RequestContext, given: &Given) -> Result<Page> {
+    let list = catalog.all_stores(context).await?;
     let (page, next_cursor) = paging::page(&list.stores, given.text(CURSOR), PAGE)?;
     let stores = Vec::from_iter(page.iter().map(|store| StoreView::from(&**store)));
     let total = list.stores.len();
-    let audit_entry =
-        AuditEntry::new("Read the list of stores.", format!("It has {}.", counted(total, "store")));
     Ok(Page {
         body: json!({"stores": stores, "total": total}),
         next_cursor,
         warnings: list.warnings,
-        audit_entry,
     })
 }

@@ -3,12 +3,12 @@ use serde_json::json;
 
 use super::{JSON, Page, Resource};
 use crate::{
-    domain::{caller::Scope, error::Result, step::AuditEntry, units::Units},
+    domain::{caller::Scope, error::Result, units::Units},
     mcp::{
         Toolset,
         parameter::{Given, SUPPLIER_ID},
     },
-    service::{RequestContext, Service},
+    service::{Catalog, RequestContext},
 };
 
 pub const RESOURCE: Resource = Resource {
@@ -22,16 +22,16 @@ pub const RESOURCE: Resource = Resource {
     toolset: Some(Toolset::Stock),
     scopes: &[Scope::StockRead],
     ttl_ms: 60_000,
-    read: |gateway, context, given| read(&gateway.service, context, given).boxed(),
+    read: |gateway, context, given| read(&gateway.use_cases.catalog, context, given).boxed(),
 };
 
-async fn read(service: &Service, context: &RequestContext, given: &Given) -> Result<Page> {
-    let supplier = service.supplier(context, &given.get(&SUPPLIER_ID)?).await?;
+async fn read(catalog: &Catalog, context: &RequestContext, given: &Given) -> Result<Page> {
+    let supplier = catalog.supplier(context, &given.get(&SUPPLIER_ID)?).await?;
     let body = json!({
         "supplier_id": supplier.id,
         "name": supplier.name,
         "lead_time_days": supplier.lead_time_days.and_then(|days| Units::try_from(days).ok()),
         "min_order_quantity": supplier.min_order_quantity,
     });
-    Ok(Page::new(body, AuditEntry::new(format!("Looked up the supplier {}.", supplier.name), "")))
+    Ok(Page::new(body))
 }

@@ -1,4 +1,3 @@
-use crate::wording;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -9,10 +8,10 @@ use crate::{
         error::Result,
         ids::{Label, Sku, StoreId},
         order::Line,
-        step::AuditEntry,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{OrderRequest, RequestContext, Service},
+    service::{OrderRequest, Ordering, RequestContext},
+    wording,
 };
 
 pub struct CreateOrder;
@@ -46,33 +45,21 @@ impl Tool for CreateOrder {
         scopes: &[Scope::OrdersWrite],
         effect: Effect::Orders,
     };
+    type UseCase = Ordering;
     type Input = Input;
     type Output = OutcomeView;
 
     async fn run(
-        service: &Service,
+        ordering: &Ordering,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<OutcomeView>> {
         let Input { store_id, sku, quantity, preview, idempotency_key } = input;
         let line = Line { store_id, sku, quantity };
         let outcome =
-            service.order(context, line.clone(), OrderRequest { preview, idempotency_key }).await?;
-        let view = OutcomeView::new(service, line, &outcome);
-        let audit_entry = preview.then(|| {
-            let did = format!(
-                "Previewed an order of {}.",
-                wording::order::summary_with_figures(&outcome.order)
-            );
-            let audit_entry =
-                AuditEntry::new(did, format!("Nothing was sent. {}", view.order.message));
-            audit_entry
-                .with_outcome("preview")
-                .about(Some(&view.order.store_id), Some(&view.order.sku))
-        });
+            ordering.order(context, line, OrderRequest { preview, idempotency_key }).await?;
+        let view = OutcomeView::new(&ordering.settings, &outcome, context.now());
         let next = next_action(&view.order.status);
-        Ok(Answer::new(view, audit_entry)
-            .warn(outcome.warnings.iter().map(wording::order::warning))
-            .next(next))
+        Ok(Answer::new(view).warn(outcome.warnings.iter().map(wording::order::warning)).next(next))
     }
 }

@@ -1,4 +1,4 @@
-use crate::wording;
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +9,11 @@ use crate::{
         error::Result,
         ids::{OrderId, Reference, StoreId},
         order::{Order, Report},
-        step::{AuditEntry, OK},
         units::Units,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{RequestContext, Service, Tracked},
+    service::{RequestContext, Settings, Tracked, Tracking},
+    wording,
 };
 
 pub struct GetOrderStatus;
@@ -81,34 +81,26 @@ impl Tool for GetOrderStatus {
         scopes: SEE_ORDERS,
         effect: Effect::Reads,
     };
+    type UseCase = Tracking;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        tracking: &Tracking,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
-        Ok(match service.track(context, &input.order_id, input.store_id.as_ref()).await? {
+        Ok(match tracking.track(context, &input.order_id, input.store_id.as_ref()).await? {
             Tracked::Ours(order, problem) => {
-                let audit_entry = wording::order::entry(
-                    &order,
-                    format!("Checked on the order of {}.", wording::order::summary(&order)),
-                )
-                .with_outcome(OK);
                 let stale = problem.map(|error| {
                     format!("This is the status as last heard, and may be out of date. {error}")
                 });
-                Answer::new(ours(service, &order), audit_entry)
+                Answer::new(ours(&tracking.settings, &order, context.now()))
                     .warn(stale)
                     .next(next_action(&order.status))
             }
             Tracked::Elsewhere(store, report) => {
-                let did = format!("Checked on order {} for store {store}.", report.order_id);
-                let output = elsewhere(service, store, report);
-                let audit_entry =
-                    AuditEntry::new(did, &output.message).about(Some(&output.store_id), None);
-                Answer::new(output, audit_entry).warn([
+                Answer::new(elsewhere(&tracking.settings, store, report)).warn([
                     "The gateway has no record of this order at hand, so it has no history.".into(),
                 ])
             }
@@ -116,9 +108,9 @@ impl Tool for GetOrderStatus {
     }
 }
 
-fn ours(service: &Service, order: &Order) -> Output {
+fn ours(settings: &Settings, order: &Order, now: Timestamp) -> Output {
     let history = order.history.iter().cloned().map(|change| Change {
-        at: local_time(service, change.at),
+        at: local_time(settings, change.at),
         status: change.status.to_string(),
         by: change.by.to_string(),
         note: change.note,
@@ -131,21 +123,18 @@ fn ours(service: &Service, order: &Order) -> Output {
         sku: Some(order.shelf.sku.to_string()),
         quantity: Some(order.quantity.into()),
         confirmed_quantity: order.confirmed_quantity,
-        still_to_arrive: Some(order.still_brings(service.clock.now())),
-        expected_delivery: order.expected_delivery.map(|at| local_time(service, at)),
+        still_to_arrive: Some(order.still_brings(now)),
+        expected_delivery: order.expected_delivery.map(|at| local_time(settings, at)),
         received: Some(order.received).filter(|units| *units > Units::ZERO),
         message: wording::order::standing(order),
         history: history.collect(),
     }
 }
 
-fn elsewhere(service: &Service, store_id: StoreId, report: Report) -> Output {
+fn elsewhere(settings: &Settings, store_id: StoreId, report: Report) -> Output {
     Output {
         status: report.status.to_string(),
-        message: format!(
-            "StoreLink says that it is {}.",
-            report.status.unknown_word().map_or_else(|| report.status.to_string(), Into::into)
-        ),
+        message: wording::order::reported(&report.status),
         reference: None,
         order_id: Some(report.order_id),
         store_id,
@@ -153,7 +142,7 @@ fn elsewhere(service: &Service, store_id: StoreId, report: Report) -> Output {
         quantity: report.quantity,
         confirmed_quantity: None,
         still_to_arrive: None,
-        expected_delivery: report.expected_delivery.map(|at| local_time(service, at)),
+        expected_delivery: report.expected_delivery.map(|at| local_time(settings, at)),
         received: None,
         history: Vec::new(),
     }

@@ -5,14 +5,12 @@ use super::stock_view::StockView;
 use crate::{
     domain::{
         caller::Scope,
-        catalog::product_label,
         error::Result,
         ids::{Sku, StoreId, SupplierId},
-        step::AuditEntry,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{Product, RequestContext, Service},
-    wording::shelf::shelf_warning,
+    service::{Product, RequestContext, Stock},
+    wording,
 };
 
 pub struct GetSkuReport;
@@ -67,38 +65,20 @@ impl Tool for GetSkuReport {
         scopes: &[Scope::StockRead],
         effect: Effect::Reads,
     };
+    type UseCase = Stock;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        stock: &Stock,
         context: &RequestContext,
         Input { sku, store_id }: Input,
     ) -> Result<Answer<Output>> {
-        let stock = async {
-            match &store_id {
-                Some(store) => service.stock(context, store, &sku).await.map(Some),
-                None => Ok(None),
-            }
+        let (product, check) = stock.report(context, &sku, store_id.as_ref()).await?;
+        let warnings = match &check {
+            Some(check) => check.warning_sentences(),
+            None => product.warnings().map(|warning| wording::terms::warning(&warning)).collect(),
         };
-        let (product, stock) =
-            tokio::join!(service.product(context, &sku, store_id.as_ref()), stock);
-        let product = product?;
-        let stock = stock?;
-        let (mut audit_entry, warnings) = match &stock {
-            Some(stock) => (stock.audit_entry(), stock.warning_sentences()),
-            None => {
-                let did = format!("Looked up {}.", product_label(&sku, product.name.as_deref()));
-                (
-                    AuditEntry::new(did, "").about(None, Some(&sku)),
-                    Vec::from_iter(product.warning().map(|warning| {
-                        shelf_warning(&warning, service.clock.now(), &service.settings.zone)
-                    })),
-                )
-            }
-        };
-        audit_entry.result =
-            format!("{} {}", audit_entry.result, supply(&product)).trim_start().into();
         let Product { name, category, item, supplier, terms, .. } = product;
         let output = Output {
             sku,
@@ -111,17 +91,8 @@ impl Tool for GetSkuReport {
             case_pack: terms.case_pack,
             shelf_life_days: terms.shelf_life_days,
             unit: item.and_then(|item| item.unit.clone()),
-            stock: stock.as_ref().map(StockView::new),
+            stock: check.as_ref().map(StockView::new),
         };
-        Ok(Answer::new(output, audit_entry).warn(warnings))
-    }
-}
-
-fn supply(product: &Product) -> String {
-    match (&product.supplier, product.terms.lead_time_days) {
-        (Some(supplier), Some(1.0)) => format!("{} delivers it in 1 day.", supplier.name),
-        (Some(supplier), Some(days)) => format!("{} delivers it in {days} days.", supplier.name),
-        (Some(supplier), None) => format!("{} supplies it; how quickly is unknown.", supplier.name),
-        (None, _) => "Its supplier is unknown.".into(),
+        Ok(Answer::new(output).warn(warnings))
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         ids::{Sku, StoreId},
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{RequestContext, Service},
+    service::{RequestContext, Stock},
 };
 
 pub struct GetStock;
@@ -34,15 +34,16 @@ impl Tool for GetStock {
         scopes: &[Scope::StockRead],
         effect: Effect::Reads,
     };
+    type UseCase = Stock;
     type Input = Input;
     type Output = StockView;
 
     async fn run(
-        service: &Service,
+        stock: &Stock,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<StockView>> {
-        let stock = service.stock(context, &input.store_id, &input.sku).await?;
-        Ok(Answer::new(StockView::new(&stock), stock.audit_entry()).warn(stock.warning_sentences()))
+        let check = stock.check(context, &input.store_id, &input.sku).await?;
+        Ok(Answer::new(StockView::new(&check)).warn(check.warning_sentences()))
     }
 }

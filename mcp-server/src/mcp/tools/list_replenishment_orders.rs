@@ -7,11 +7,9 @@ use crate::{
         caller::SEE_ORDERS,
         error::Result,
         ids::{Sku, StoreId},
-        step::AuditEntry,
-        text::counted,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{OrderFilter, RequestContext, Service},
+    service::{OrderFilter, RequestContext, Tracking},
 };
 
 const PAGE: usize = 50;
@@ -51,32 +49,27 @@ impl Tool for ListOrders {
         scopes: SEE_ORDERS,
         effect: Effect::Reads,
     };
+    type UseCase = Tracking;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        tracking: &Tracking,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
         let filter = OrderFilter {
-            stores: input.store_id.clone().map(|id| [id].into()),
-            sku: input.sku.clone(),
+            stores: input.store_id.map(|id| [id].into()),
+            sku: input.sku,
             ..OrderFilter::default()
         };
         let filter = filter.with_status(input.status.as_deref());
         let doubt = filter.doubt();
-        let page = service
-            .orders(&context.caller, filter, paging::number(input.cursor.as_deref())?, PAGE)
-            .await?;
-        let more = if page.next.is_some() { ", and there are more" } else { "" };
-        let audit_entry = AuditEntry::new(
-            "Listed orders.",
-            format!("Found {}{more}.", counted(page.orders.len(), "order")),
-        );
-        let orders = page.orders.iter().map(|order| OrderView::new(service, order)).collect();
+        let before = paging::number(input.cursor.as_deref())?;
+        let page = tracking.list(context, filter, before, PAGE).await?;
+        let view = |order| OrderView::new(&tracking.settings, order, context.now());
+        let orders = page.orders.iter().map(view).collect();
         let output = Output { orders, next_cursor: page.next.map(|next| next.to_string()) };
-        Ok(Answer::new(output, audit_entry.about(input.store_id.as_ref(), input.sku.as_ref()))
-            .warn(doubt.filter(|_| page.orders.is_empty())))
+        Ok(Answer::new(output).warn(doubt.filter(|_| page.orders.is_empty())))
     }
 }

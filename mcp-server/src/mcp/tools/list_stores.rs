@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{paging, views::StoreView};
 use crate::{
-    domain::{caller::Scope, error::Result, step::AuditEntry, text::counted},
+    domain::{caller::Scope, error::Result},
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{RequestContext, Service},
+    service::{Catalog, RequestContext},
 };
 
 const PAGE: usize = 200;
@@ -43,24 +43,19 @@ impl Tool for ListStores {
         scopes: &[Scope::StockRead],
         effect: Effect::Reads,
     };
+    type UseCase = Catalog;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        catalog: &Catalog,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
-        let list = service.list_stores(context, input.query.as_deref()).await?;
+        let list = catalog.list_stores(context, input.query.as_deref()).await?;
         let (page, next_cursor) = paging::page(&list.stores, input.cursor.as_deref(), PAGE)?;
         let stores = page.iter().map(|store| StoreView::from(&**store)).collect();
         let total = list.stores.len();
-        let matching =
-            input.query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
-        let audit_entry = AuditEntry::new(
-            format!("Listed the stores{matching}."),
-            format!("Found {}.", counted(total, "store")),
-        );
-        Ok(Answer::new(Output { stores, total, next_cursor }, audit_entry).warn(list.warnings))
+        Ok(Answer::new(Output { stores, total, next_cursor }).warn(list.warnings))
     }
 }

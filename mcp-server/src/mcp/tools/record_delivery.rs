@@ -10,7 +10,7 @@ use crate::{
         ids::{Label, StoreId},
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{MAX_DELIVERY_LINES, Recorded, RequestContext, Service},
+    service::{Deliveries, MAX_DELIVERY_LINES, Recorded, RequestContext},
 };
 
 pub struct RecordDelivery;
@@ -55,17 +55,18 @@ impl Tool for RecordDelivery {
     };
     const HOW_TO_SEE_MORE: &str = "Before it is recorded, verify_delivery shows them in parts. Afterwards, a buyer \
                                    has each discrepancy among the claims. Do not record it in parts.";
+    type UseCase = Deliveries;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        deliveries: &Deliveries,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
         let Input { store_id, document_number, lines, preview } = input;
-        let Recorded { comparison, duplicate, audit_entry } =
-            service.record_delivery(context, store_id, &document_number, lines, preview).await?;
+        let Recorded { comparison, duplicate } =
+            deliveries.record_delivery(context, store_id, &document_number, lines, preview).await?;
         let summary = comparison.summary();
         let matching = comparison.matching;
         let tell = (!matching.discrepancies.is_empty()).then_some(
@@ -91,6 +92,6 @@ impl Tool for RecordDelivery {
             duplicate,
             message,
         };
-        Ok(Answer::new(output, audit_entry).warn(comparison.warnings).next(next))
+        Ok(Answer::new(output).warn(comparison.warnings).next(next))
     }
 }

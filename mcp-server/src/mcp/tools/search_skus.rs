@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::paging;
 use crate::{
-    domain::{caller::Scope, error::Result, ids::Sku, step::AuditEntry, text::counted},
+    domain::{caller::Scope, error::Result, ids::Sku},
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{RequestContext, Service},
+    service::{Catalog, RequestContext},
 };
 
 pub struct SearchSkus;
@@ -56,16 +56,17 @@ impl Tool for SearchSkus {
         scopes: &[Scope::StockRead],
         effect: Effect::Reads,
     };
+    type UseCase = Catalog;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        catalog: &Catalog,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
         let category = input.category.as_deref();
-        let matches = service.assortment_with(context, category)?.search(&input.query, category);
+        let matches = catalog.search(context, &input.query, category)?;
         let (page, next_cursor) =
             paging::page(&matches, input.cursor.as_deref(), input.limit.unwrap_or(20) as usize)?;
         let skus = page.iter().map(|product| Found {
@@ -73,14 +74,8 @@ impl Tool for SearchSkus {
             name: product.name.as_deref().map(Into::into),
             category: product.category.as_deref().map(Into::into),
         });
-        let did = format!("Searched the product list for \"{}\".", input.query);
-        let audit_entry =
-            AuditEntry::new(did, format!("Found {}.", counted(matches.len(), "product")));
         let hint = matches.is_empty().then_some("Try fewer words, or the product's name in Czech.");
-        Ok(Answer::new(
-            Output { skus: skus.collect(), total: matches.len(), next_cursor },
-            audit_entry,
-        )
-        .next(hint))
+        Ok(Answer::new(Output { skus: skus.collect(), total: matches.len(), next_cursor })
+            .next(hint))
     }
 }

@@ -9,7 +9,7 @@ use crate::{
         ids::{Sku, StoreId},
         units::Units,
     },
-    service::Stock,
+    service::ShelfCheck,
 };
 
 /// A shelf's figures, forecast and suggestion.
@@ -51,7 +51,7 @@ pub struct StockView {
 
 impl StockView {
     /// The view of a shelf that was just checked.
-    pub fn new(stock: &Stock) -> Self {
+    pub fn new(stock: &ShelfCheck) -> Self {
         let facts = &stock.facts;
         let shelf = stock.facts.shelf();
         let cover = facts.cover.as_ref();

@@ -1,6 +1,4 @@
-use crate::wording;
-use std::collections::BTreeMap;
-
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +8,11 @@ use crate::{
         caller::Scope,
         error::Result,
         ids::{Label, Sku, StoreId},
-        order::Line,
-        step::AuditEntry,
-        text::counted,
+        order::{Line, Status},
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{LineResult, MAX_PLAN_LINES, OrderRequest, RequestContext, Service, status_after},
+    service::{MAX_PLAN_LINES, OrderRequest, Ordering, PlanLineResult, RequestContext, Settings},
+    wording,
 };
 
 pub struct SubmitPlan;
@@ -77,11 +74,12 @@ impl Tool for SubmitPlan {
     };
     const HOW_TO_SEE_MORE: &str =
         "To see them, preview those lines in smaller plans, or use list_replenishment_orders.";
+    type UseCase = Ordering;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        ordering: &Ordering,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
@@ -91,46 +89,27 @@ impl Tool for SubmitPlan {
             sku,
             quantity,
         });
-        let results = service
-            .order_plan(context, lines.collect(), OrderRequest { preview, idempotency_key })
-            .await?;
-        let orders: Vec<_> = results.into_iter().map(|result| view(service, result)).collect();
-        let counts = orders.iter().map(|line| &line.outcome.order.status).fold(
-            BTreeMap::new(),
-            |mut counts, status| {
-                counts.entry(status.to_string()).or_insert((status, 0)).1 += 1;
-                counts
-            },
-        );
-        let next: Vec<_> = counts.values().filter_map(|(status, _)| next_action(status)).collect();
-        let summary = counts.values().map(|(status, count)| format!("{count} {status}"));
-        let mut summary = Vec::from_iter(summary).join(", ");
-        match orders.iter().filter(|line| line.outcome.duplicate).count() {
-            0 => {}
-            repeats => summary += &format!(" ({repeats} asked for before, and not sent again)"),
-        }
-        let plan = format!("a plan of {}", counted(orders.len(), "order"));
-        let audit_entry = match preview {
-            true => AuditEntry::new(format!("Previewed {plan}."), "Nothing was sent.")
-                .with_outcome("preview"),
-            false => AuditEntry::new(
-                format!("Submitted {plan}."),
-                format!("In all: {}.", summary.replace('_', " ")),
-            ),
-        };
-        Ok(Answer::new(Output { orders, summary }, audit_entry).next(next))
+        let request = OrderRequest { preview, idempotency_key };
+        let plan = ordering.order_plan(context, lines.collect(), request).await?;
+        let counts = plan.counts();
+        let summary = wording::order::plan_summary(&counts, plan.repeats(), Status::to_string);
+        let orders =
+            plan.lines.into_iter().map(|line| view(&ordering.settings, line, context.now()));
+        let next = counts.iter().filter_map(|(status, _)| next_action(status));
+        Ok(Answer::new(Output { orders: orders.collect(), summary }).next(next))
     }
 }
 
-fn view(service: &Service, (line, result): LineResult) -> LineView {
-    match result {
+fn view(settings: &Settings, line: PlanLineResult, now: Timestamp) -> LineView {
+    let status = line.status();
+    match line.result {
         Ok(outcome) => LineView {
-            outcome: OutcomeView::new(service, line, &outcome),
+            outcome: OutcomeView::new(settings, &outcome, now),
             error: outcome.error.map(|error| error.code().as_str()),
             warnings: outcome.warnings.iter().map(wording::order::warning).collect(),
         },
         Err(error) => {
-            let order = OrderView::without_order(line, status_after(&error), error.for_agent());
+            let order = OrderView::without_order(line.line, status, error.for_agent());
             let outcome = OutcomeView { order, duplicate: false, would: None };
             LineView { outcome, error: Some(error.code().as_str()), warnings: Vec::new() }
         }

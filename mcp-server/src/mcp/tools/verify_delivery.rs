@@ -9,7 +9,7 @@ use crate::{
         ids::StoreId,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{MAX_DELIVERY_LINES, RequestContext, Service},
+    service::{Deliveries, MAX_DELIVERY_LINES, RequestContext},
 };
 
 pub const SETTLE_AMBIGUOUS: &str = "Settle each ambiguous line from the document, or ask the buyer. Do not guess: a \
@@ -51,21 +51,22 @@ impl Tool for VerifyDelivery {
     };
     const HOW_TO_SEE_MORE: &str = "To see them, verify the document in parts, with each SKU's lines together. \
                                    A part calls the other parts' orders missing.";
+    type UseCase = Deliveries;
     type Input = Input;
     type Output = Output;
 
     async fn run(
-        service: &Service,
+        deliveries: &Deliveries,
         context: &RequestContext,
         input: Input,
     ) -> Result<Answer<Output>> {
         let document =
             Document { store_id: input.store_id, lines: input.lines, kind: input.document_type };
-        let (comparison, audit_entry) = service.verify_delivery(context, &document).await?;
+        let comparison = deliveries.verify_delivery(context, &document).await?;
         let message =
             comparison.summary() + " Nothing was recorded, and StoreLink's stock is not changed.";
         let next = (!comparison.matching.ambiguous.is_empty()).then_some(SETTLE_AMBIGUOUS);
-        Ok(Answer::new(Output { matching: comparison.matching, message }, audit_entry)
+        Ok(Answer::new(Output { matching: comparison.matching, message })
             .warn(comparison.warnings)
             .next(next))
     }

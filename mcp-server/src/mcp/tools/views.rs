@@ -1,6 +1,5 @@
 //! Results that several tools and resources share.
 
-use crate::wording;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,7 +11,8 @@ use crate::{
         order::{Decision, Line, Order, State, Status},
         units::Units,
     },
-    service::{Outcome, Service},
+    service::{Outcome, Settings},
+    wording,
 };
 
 #[derive(Serialize, JsonSchema)]
@@ -76,18 +76,18 @@ pub struct OrderView {
 }
 
 impl OrderView {
-    pub fn new(service: &Service, order: &Order) -> Self {
+    pub fn new(settings: &Settings, order: &Order, now: Timestamp) -> Self {
         let needs_a_person = order.state == State::Held || order.state.is_unconfirmed();
         Self {
             reference: Some(order.reference.clone()),
             order_id: order.order_id.clone(),
-            created_at: Some(local_time(service, order.created_at)),
-            expected_delivery: order.expected_delivery.map(|at| local_time(service, at)),
+            created_at: Some(local_time(settings, order.created_at)),
+            expected_delivery: order.expected_delivery.map(|at| local_time(settings, at)),
             confirmed_quantity: order.confirmed_quantity,
-            still_to_arrive: Some(order.still_brings(service.clock.now()))
+            still_to_arrive: Some(order.still_brings(now))
                 .filter(|units| order.order_id.is_some() && *units != order.quantity.into()),
             held_because: wording::order::held_because(order),
-            approval_url: needs_a_person.then(|| service.approval_url(order)),
+            approval_url: needs_a_person.then(|| settings.approval_url(&order.reference)),
             ..Self::without_order(
                 order.line(),
                 order.status.clone(),
@@ -131,34 +131,34 @@ pub struct OutcomeView {
 }
 
 impl OutcomeView {
-    pub fn new(
-        service: &Service,
-        line: Line,
-        Outcome { order, duplicate, would, .. }: &Outcome,
-    ) -> Self {
-        let preview = |message| OrderView::without_order(line, Status::Preview, message);
-        let (order, would) = match would {
-            None => (OrderView::new(service, order), None),
-            Some(Decision::Send) => {
-                (preview("It would go straight to StoreLink.".into()), Some("send"))
+    /// A preview shows a reference only if the order exists already.
+    pub fn new(settings: &Settings, outcome: &Outcome, now: Timestamp) -> Self {
+        let Outcome { order, duplicate, would, .. } = outcome;
+        let Some(decision) = would else {
+            return Self {
+                order: OrderView::new(settings, order, now),
+                duplicate: *duplicate,
+                would: None,
+            };
+        };
+        let mut view = OrderView::without_order(
+            order.line(),
+            Status::Preview,
+            wording::order::preview(decision),
+        );
+        let would = match decision {
+            Decision::Send => "send",
+            Decision::Hold(reason) => {
+                view.held_because = Some(wording::order::hold_reason(reason));
+                "hold"
             }
-            Some(Decision::Hold(reason)) => {
-                let rule = wording::order::hold_reason(reason);
-                let view = preview(format!("It would wait for a buyer's approval. {rule}"));
-                (OrderView { held_because: Some(rule), ..view }, Some("hold"))
-            }
-            Some(Decision::Repeat(_)) => {
-                let view = preview(format!(
-                    "It would repeat {}, and send nothing. {}",
-                    order.reference,
-                    wording::order::standing(order)
-                ));
-                let reference = Some(order.reference.clone());
-                let order_id = order.order_id.clone();
-                (OrderView { reference, order_id, ..view }, Some("repeat"))
+            Decision::Repeat(earlier) => {
+                view.reference = Some(earlier.reference.clone());
+                view.order_id.clone_from(&earlier.order_id);
+                "repeat"
             }
         };
-        Self { order, duplicate: *duplicate, would }
+        Self { order: view, duplicate: *duplicate, would: Some(would) }
     }
 }
 
@@ -186,6 +186,6 @@ pub fn next_action(status: &Status) -> Option<&'static str> {
 }
 
 /// RFC 3339, on the buyers' clock.
-pub fn local_time(service: &Service, at: Timestamp) -> String {
-    format!("{:.0}", at.display_with_offset(service.settings.zone.to_offset(at)))
+pub fn local_time(settings: &Settings, at: Timestamp) -> String {
+    format!("{:.0}", at.display_with_offset(settings.zone.to_offset(at)))
 }

@@ -1,12 +1,14 @@
 //! Checking a supplier's document against a store's orders, and recording what arrived.
 
-mod survey;
+mod claims;
+mod facts;
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use survey::Survey;
+pub use claims::ClaimFilter;
+use facts::DocumentFacts;
 
-use super::{RequestContext, Service};
+use super::{Catalog, RequestContext, Settings, Tracking, trail::Trail};
 use crate::{
     domain::{
         actor::Actor,
@@ -17,41 +19,50 @@ use crate::{
         },
         error::{Code, Error, Result},
         ids::{Label, StoreId},
-        order::{Order, Receipt},
-        step::AuditEntry,
+        order::{Order, Receipt, Status},
+        step::{AuditEntry, StepOutcome},
         text::counted,
     },
-    ledger::Transaction,
+    ledger::{Ledger, Transaction},
 };
 
+/// A longer document is refused.
 pub const MAX_DELIVERY_LINES: usize = 500;
 /// A refusal spells out this many ambiguous lines.
 const AMBIGUITIES_SHOWN: usize = 5;
 
+/// What came of recording a delivery note.
 pub struct Recorded {
     pub comparison: Comparison,
     /// The document was recorded before, and `comparison` is from then.
     pub duplicate: bool,
-    /// The audit step, unless it was stored with the delivery.
-    pub audit_entry: Option<AuditEntry>,
 }
 
-impl Service {
+/// Holds suppliers' documents against orders, records what arrived, and lists the claims.
+pub struct Deliveries {
+    pub(super) settings: Arc<Settings>,
+    pub(super) ledger: Ledger,
+    pub(super) trail: Trail,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) tracking: Arc<Tracking>,
+}
+
+impl Deliveries {
     /// Changes nothing.
     pub async fn verify_delivery(
         &self,
         context: &RequestContext,
         document: &Document,
-    ) -> Result<(Comparison, AuditEntry)> {
+    ) -> Result<Comparison> {
         context.caller.require_any(SEE_ORDERS)?;
         context.caller.require_store(&document.store_id)?;
-        self.storelink.require_key(&document.store_id).await?;
-        let (survey, mut orders) = self.survey(context, document).await?;
-        let comparison = survey.compare(document, &mut orders, self.clock.now());
-        let did =
-            format!("Checked a supplier's document against the orders of {}.", survey.store());
+        self.catalog.storelink.require_key(&document.store_id).await?;
+        let (facts, mut orders) = self.facts(context, document).await?;
+        let comparison = facts.compare(document, &mut orders, context.now());
+        let did = format!("Checked a supplier's document against the orders of {}.", facts.store());
         let audit_entry = AuditEntry::new(did, comparison.summary() + " Nothing was recorded.");
-        Ok((comparison, audit_entry.about(Some(&document.store_id), None)))
+        context.describe(audit_entry.about(Some(&document.store_id), None));
+        Ok(comparison)
     }
 
     /// All of the document, or none of it.
@@ -63,42 +74,42 @@ impl Service {
         lines: Vec<DeliveryLine>,
         preview: bool,
     ) -> Result<Recorded> {
-        self.require_writable()?;
-        self.admit(context, Scope::OrdersWrite, &store_id).await?;
+        self.settings.require_writable()?;
+        self.catalog.admit(context, Scope::OrdersWrite, &store_id).await?;
         let document = Document { store_id, lines, kind: Some(DocumentType::DeliveryNote) };
-        let (survey, mut orders) = self.survey(context, &document).await?;
+        let (facts, mut orders) = self.facts(context, &document).await?;
         let store_id = &document.store_id;
-        let name = format!("delivery {number} to {}", survey.store());
+        let name = format!("delivery {number} to {}", facts.store());
         if preview {
             if let Some(earlier) = self.ledger.delivery(store_id, number).await? {
-                return repeat(earlier, &document, &name);
+                return repeat(context, earlier, &document, &name);
             }
-            let comparison = survey.compare(&document, &mut orders, self.clock.now());
+            let comparison = facts.compare(&document, &mut orders, context.now());
             let audit_entry = AuditEntry::new(
                 format!("Previewed {name}."),
                 comparison.summary() + " Nothing was recorded.",
             );
-            let audit_entry = audit_entry.with_outcome("preview").about(Some(store_id), None);
-            return Ok(Recorded { comparison, duplicate: false, audit_entry: Some(audit_entry) });
+            context.describe(audit_entry.with_outcome(Status::Preview).about(Some(store_id), None));
+            return Ok(Recorded { comparison, duplicate: false });
         }
 
         let mut transaction = self.ledger.begin().await?;
         transaction.lock_document(&document).await?;
         if let Some(earlier) = transaction.delivery(store_id, number).await? {
-            return repeat(earlier, &document, &name);
+            return repeat(context, earlier, &document, &name);
         }
         let mut orders = transaction.orders_for(&document).await?;
         let delivery = Delivery {
             store_id: store_id.clone(),
             document_number: number.clone(),
             contents: document.contents(),
-            comparison: survey.compare(&document, &mut orders, self.clock.now()),
+            comparison: facts.compare(&document, &mut orders, context.now()),
             recorded_by: context.caller.name().into(),
-            recorded_at: self.clock.now(),
+            recorded_at: context.now(),
         };
         refuse_ambiguous(&delivery.comparison.matching.ambiguous)?;
         transaction.insert_delivery(&delivery).await?;
-        let raised = raise_claims(&mut transaction, &delivery, &survey, &orders).await?;
+        let raised = raise_claims(&mut transaction, &delivery, &facts, &orders).await?;
         receive(&mut transaction, &delivery, orders).await?;
         let claims = if raised > 0 {
             format!(" Opened {} for a buyer.", counted(raised, "claim"))
@@ -109,12 +120,17 @@ impl Service {
             format!("{}{claims} StoreLink's stock was not changed.", delivery.comparison.summary());
         let audit_entry =
             AuditEntry::new(format!("Recorded {name}."), result).about(Some(store_id), None);
-        self.commit_with_step(transaction, context, audit_entry).await?;
-        Ok(Recorded { comparison: delivery.comparison, duplicate: false, audit_entry: None })
+        self.trail.commit(transaction, context, audit_entry).await?;
+        Ok(Recorded { comparison: delivery.comparison, duplicate: false })
     }
 }
 
-fn repeat(earlier: Delivery, document: &Document, name: &str) -> Result<Recorded> {
+fn repeat(
+    context: &RequestContext,
+    earlier: Delivery,
+    document: &Document,
+    name: &str,
+) -> Result<Recorded> {
     if earlier.contents != document.contents() {
         let happened = format!(
             "The document_number \"{}\" was already recorded for this store, by {}, with other lines. If this is \
@@ -125,8 +141,10 @@ fn repeat(earlier: Delivery, document: &Document, name: &str) -> Result<Recorded
     }
     let audit_entry =
         AuditEntry::new(format!("Was asked again to record {name}, and changed nothing."), "");
-    let audit_entry = audit_entry.with_outcome("duplicate").about(Some(&earlier.store_id), None);
-    Ok(Recorded { comparison: earlier.comparison, duplicate: true, audit_entry: Some(audit_entry) })
+    context.describe(
+        audit_entry.with_outcome(StepOutcome::Duplicate).about(Some(&earlier.store_id), None),
+    );
+    Ok(Recorded { comparison: earlier.comparison, duplicate: true })
 }
 
 /// Recording the other lines would use up the document's number, and these could never follow.
@@ -173,7 +191,7 @@ async fn receive(
 async fn raise_claims(
     transaction: &mut Transaction,
     delivery: &Delivery,
-    survey: &Survey,
+    facts: &DocumentFacts,
     orders: &[Order],
 ) -> Result<usize> {
     let orders: HashMap<_, _> = orders.iter().map(|order| (&order.reference, order)).collect();
@@ -191,7 +209,7 @@ async fn raise_claims(
         {
             continue;
         }
-        if let Some(claim) = survey.claim(delivery, found, order) {
+        if let Some(claim) = facts.claim(delivery, found, order) {
             transaction.insert_claim(&claim, order.map(Order::agreed_quantity)).await?;
             raised += 1;
         }

@@ -1,39 +1,39 @@
 //! Raising an order: decided under the shelf's lock, committed, and only then sent.
 
-mod briefing;
-mod outcome;
+mod new_order;
 mod plan;
-mod review;
-mod sending;
-mod tracking;
 
-use crate::wording;
 use std::{
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
-use briefing::Briefing;
-pub use outcome::Outcome;
-pub use plan::{LineResult, MAX_PLAN_LINES, status_after};
-pub use review::{Resolution, Reviewed};
+use new_order::NewOrder;
+pub use plan::{MAX_PLAN_LINES, PlanLineResult};
 use sha2::{Digest, Sha256};
-pub use tracking::Tracked;
 
-use super::{RequestContext, Service, context::cancelled};
+use super::{
+    Catalog, Outcome, RequestContext, Settings, Stock, Tracking, sender::Sender, trail::Trail,
+};
 use crate::{
     domain::{
         caller::Scope,
-        error::{Code, Error, Result},
-        ids::{Label, Reference, StoreId},
-        order::{Approval, Decision, Excess, Guard, LIVE_FOR, Line, Order, OrderWarning},
+        error::{Error, Result},
+        ids::{Label, Reference},
+        order::{Approval, Decision, Excess, Guard, LIVE_FOR, Line, Order, OrderWarning, Status},
+        step::{AuditEntry, StepOutcome},
         units::Units,
     },
-    ledger::{KeyUse, Transaction},
+    ledger::{KeyUse, Ledger, Transaction},
+    wording,
 };
 
 const POLL_FOR_OUTCOME: Duration = Duration::from_millis(50);
 
+/// How an order or a plan is asked for.
 #[derive(Debug, Clone, Default)]
 pub struct OrderRequest {
     pub preview: bool,
@@ -41,7 +41,7 @@ pub struct OrderRequest {
 }
 
 /// What the lines of one request share.
-struct Batch {
+struct SharedByLines {
     preview: bool,
     key: Option<KeyUse>,
     plan: Option<Reference>,
@@ -49,7 +49,7 @@ struct Batch {
     would_send: AtomicU32,
 }
 
-impl Batch {
+impl SharedByLines {
     fn new(
         context: &RequestContext,
         lines: &[Line],
@@ -72,50 +72,64 @@ impl Batch {
     }
 }
 
-impl Service {
-    /// Unless it is a preview, this writes the call's audit step.
+/// Raises orders within the policy. What the policy holds, only `Review` can send.
+pub struct Ordering {
+    /// For the time zone and the address of the pages.
+    pub settings: Arc<Settings>,
+    pub(super) ledger: Ledger,
+    pub(super) trail: Trail,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) tracking: Arc<Tracking>,
+    pub(super) stock: Arc<Stock>,
+    pub(super) sender: Sender,
+}
+
+impl Ordering {
+    /// One order. Its failure is the request's.
     pub async fn order(
         &self,
         context: &RequestContext,
         line: Line,
         request: OrderRequest,
     ) -> Result<Outcome> {
-        let batch = Batch::new(context, std::slice::from_ref(&line), request, None);
-        self.order_line(context, &line, &batch).await?.or_error()
-    }
-
-    pub fn approval_url(&self, order: &Order) -> String {
-        format!("{}/approvals#{}", self.settings.public_url, order.reference)
+        let shared = SharedByLines::new(context, std::slice::from_ref(&line), request, None);
+        let outcome = self.order_line(context, &line, &shared).await?.or_error()?;
+        if let Some(decision) = &outcome.would {
+            let what = wording::order::summary_with_figures(&outcome.order);
+            let result = format!("Nothing was sent. {}", wording::order::preview(decision));
+            let entry = AuditEntry::new(format!("Previewed an order of {what}."), result);
+            context.describe(
+                entry.with_outcome(Status::Preview).about(Some(&line.store_id), Some(&line.sku)),
+            );
+        }
+        Ok(outcome)
     }
 
     async fn order_line(
         &self,
         context: &RequestContext,
         line: &Line,
-        batch: &Batch,
+        shared: &SharedByLines,
     ) -> Result<Outcome> {
-        self.require_writable()?;
+        self.settings.require_writable()?;
         context.caller.require(Scope::OrdersWrite)?;
         context.caller.require_store(&line.store_id)?;
-        if let Err(refusal) = self.require_sendable(&line.store_id, line.quantity).await {
-            return Box::pin(self.repeat_or(refusal, context, line, batch)).await;
+        if let Err(refusal) = self.sender.require_sendable(&line.store_id, line.quantity).await {
+            return Box::pin(self.repeat_or(refusal, context, line, shared)).await;
         }
-        let Briefing { mut order, excess, mut warnings } =
-            Box::pin(self.brief(context, line)).await?;
-        order.plan.clone_from(&batch.plan);
+        let NewOrder { mut order, excess, mut warnings } =
+            Box::pin(self.prepare(context, line)).await?;
+        order.plan.clone_from(&shared.plan);
 
-        let slot = if batch.preview {
-            None
-        } else {
-            Some(self.storelink.reserve(&context.options).await?)
-        };
+        let slot = if shared.preview { None } else { Some(self.sender.reserve(context).await?) };
         let mut transaction = self.ledger.begin().await?;
-        let (decision, freed) = self.decide(&mut transaction, context, line, excess, batch).await?;
+        let (decision, freed) =
+            self.decide(&mut transaction, context, line, excess, shared).await?;
         order.background.replaces = Some(freed.min(line.quantity.into()));
         let allowed = match decision {
             // Even while paused: "refused" would tell the agent that an order which exists does not.
             Decision::Repeat(_) => Ok(()),
-            _ => self.may_start(context, &mut transaction).await,
+            _ => self.sender.may_start(context, &mut transaction).await,
         };
         let Some(slot) = slot else {
             warnings.extend(allowed.err().map(OrderWarning::WouldBeRefused));
@@ -131,7 +145,7 @@ impl Service {
             });
         };
         allowed?;
-        if let Some(key) = &batch.key {
+        if let Some(key) = &shared.key {
             let answer = if let Decision::Repeat(earlier) = &decision { earlier } else { &order };
             transaction.bind_key(key, answer).await?;
         }
@@ -143,27 +157,22 @@ impl Service {
             }
             Decision::Hold(reason) => {
                 let note = wording::order::hold_reason(&reason);
-                order.hold(reason, note, self.clock.now());
+                order.hold(reason, note, context.now());
                 transaction.insert(&order).await?;
                 let did =
                     format!("Asked to order {}.", wording::order::summary_with_figures(&order));
-                self.commit_with_step(transaction, context, wording::order::entry(&order, did))
-                    .await?;
+                self.trail.commit(transaction, context, wording::order::entry(&order, did)).await?;
                 Outcome::new(order)
             }
             Decision::Send => {
-                let start_by = self.release(context, &mut order)?;
+                let start_by = self.sender.release(context, &mut order)?;
                 transaction.insert(&order).await?;
-                Box::pin(self.commit_and_send(transaction, context, order, slot, start_by)).await?
+                Box::pin(self.sender.commit_and_send(transaction, context, order, slot, start_by))
+                    .await?
             }
         };
         outcome.warnings.append(&mut warnings);
         Ok(outcome)
-    }
-
-    async fn require_sendable(&self, store: &StoreId, quantity: u32) -> Result<()> {
-        self.settings.policy.check_quantity(quantity)?;
-        self.storelink.require_key(store).await
     }
 
     /// A key or a limit may have changed since the same order was placed, and a refusal would deny that order.
@@ -172,28 +181,28 @@ impl Service {
         refusal: Error,
         context: &RequestContext,
         line: &Line,
-        batch: &Batch,
+        shared: &SharedByLines,
     ) -> Result<Outcome> {
         let earlier = self.ledger.if_up(async {
             let mut transaction = self.ledger.begin().await?;
             let (Decision::Repeat(earlier), _) =
-                self.decide(&mut transaction, context, line, None, batch).await?
+                self.decide(&mut transaction, context, line, None, shared).await?
             else {
                 return Ok(None);
             };
-            if let Some(key) = batch.key.as_ref().filter(|_| !batch.preview) {
+            if let Some(key) = shared.key.as_ref().filter(|_| !shared.preview) {
                 transaction.bind_key(key, &earlier).await?;
             }
             transaction.commit().await.map(|()| Some(*earlier))
         });
         match earlier.await {
-            Ok(Some(earlier)) if batch.preview => {
+            Ok(Some(earlier)) if shared.preview => {
                 let would = Some(Decision::Repeat(Box::new(earlier.clone())));
                 Ok(Outcome { duplicate: true, would, ..Outcome::new(earlier) })
             }
             Ok(Some(earlier)) => Ok(self.repeat(context, earlier).await),
             // In a plan the refusal would read as `failed`, which only the ledger can vouch for.
-            Err(error) if batch.plan.is_some() => Err(error),
+            Err(error) if shared.plan.is_some() => Err(error),
             Ok(None) | Err(_) => Err(refusal),
         }
     }
@@ -205,11 +214,11 @@ impl Service {
         context: &RequestContext,
         line: &Line,
         excess: Option<Excess>,
-        batch: &Batch,
+        shared: &SharedByLines,
     ) -> Result<(Decision, Units)> {
         let policy = &self.settings.policy;
         let caller = context.caller.name();
-        let key = batch.key.as_ref();
+        let key = shared.key.as_ref();
         let counted = policy.approval == Approval::AboveLimits;
         transaction.lock_shelf(&line.store_id, &line.sku).await?;
         if counted || key.is_some() {
@@ -220,24 +229,24 @@ impl Service {
         {
             return Ok((Decision::Repeat(Box::new(order)), Units::ZERO));
         }
-        let now = self.clock.now();
+        let now = context.now();
         let orders = &transaction.recent_orders(&line.store_id, &line.sku, now - LIVE_FOR).await?;
         let guard = Guard { orders, now };
-        let midnight = self.day(self.today())?.0;
+        let midnight = self.settings.day(self.settings.date(now))?.0;
         let limit = policy.max_orders_per_caller_per_day;
         let sent_today =
             if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
-        let sent_today = sent_today.saturating_add(batch.would_send.load(Ordering::Relaxed));
+        let sent_today = sent_today.saturating_add(shared.would_send.load(Relaxed));
         let decision = policy.decide(line.quantity, guard, excess, sent_today);
-        if batch.preview && decision == Decision::Send {
-            batch.would_send.fetch_add(1, Ordering::Relaxed);
+        if shared.preview && decision == Decision::Send {
+            shared.would_send.fetch_add(1, Relaxed);
         }
         Ok((decision, guard.freed_units()))
     }
 
     /// Answers with the earlier order, waiting for its outcome if some process is sending it now.
     async fn repeat(&self, context: &RequestContext, mut order: Order) -> Outcome {
-        while order.is_in_flight(self.clock.now()) && !self.is_called_off(context) {
+        while order.is_in_flight(context.now()) && !context.is_called_off() {
             tokio::time::sleep(POLL_FOR_OUTCOME).await;
             let latest =
                 self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
@@ -250,41 +259,13 @@ impl Service {
             "Was asked again to order {}, and sent nothing new.",
             wording::order::summary(&order)
         );
-        self.record_durably(context, wording::order::entry(&order, did).with_outcome("duplicate"))
+        self.trail
+            .record_durably(
+                context,
+                wording::order::entry(&order, did).with_outcome(StepOutcome::Duplicate),
+            )
             .await;
         Outcome { duplicate: true, ..Outcome::new(order) }
-    }
-
-    async fn may_start(
-        &self,
-        context: &RequestContext,
-        transaction: &mut Transaction,
-    ) -> Result<()> {
-        if let Some(pause) = transaction.pause().await? {
-            let note = pause.note.map(|note| format!(" (\"{note}\")")).unwrap_or_default();
-            return Err(Error::new(
-                Code::Paused,
-                format!("Ordering was paused by {}{note}.", pause.by),
-            ));
-        }
-        if self.is_called_off(context) { Err(cancelled()) } else { Ok(()) }
-    }
-
-    fn is_called_off(&self, context: &RequestContext) -> bool {
-        context.cancel.is_cancelled() || self.stopping.is_cancelled()
-    }
-
-    pub(super) fn require_writable(&self) -> Result<()> {
-        if let Some(why) = self.settings.no_orders_because {
-            return Err(Error::new(Code::ToolUnavailable, why));
-        }
-        if self.settings.read_only {
-            return Err(Error::new(
-                Code::ToolUnavailable,
-                "This gateway is read-only, so it changes no order.",
-            ));
-        }
-        Ok(())
     }
 }
 

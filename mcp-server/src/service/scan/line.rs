@@ -11,7 +11,7 @@ use crate::{
         units::Units,
         warning::Flag,
     },
-    service::Stock,
+    service::ShelfCheck,
 };
 
 /// From this chance of running out before a delivery, a shelf is at risk.
@@ -62,9 +62,9 @@ pub(super) enum Priority {
 }
 
 impl ScanLine {
-    pub(super) fn new(stock: Stock) -> Self {
+    pub(super) fn new(stock: ShelfCheck) -> Self {
         let flags = stock.flags();
-        let Stock { facts, risk, outlook, .. } = stock;
+        let ShelfCheck { facts, risk, outlook, .. } = stock;
         let today = outlook.forecast.chance_empty_today;
         let later = outlook.forecast.chance_empty_before_delivery;
         let at_risk = risk == Risk::High

@@ -9,10 +9,10 @@ pub use line::ScanLine;
 pub use ranking::Findings;
 use ranking::Ranking;
 
-use super::{Coverage, RequestContext, Selection, Service};
+use super::{Coverage, RequestContext, Selection, Sweep};
 use crate::domain::{
     error::Result,
-    step::{AuditEntry, FAILED, OK},
+    step::{AuditEntry, StepOutcome},
     text::counted,
 };
 
@@ -39,11 +39,9 @@ pub struct Scan {
     pub findings: Findings,
     /// What was checked, and what was not.
     pub coverage: Coverage,
-    /// For the front end to record.
-    pub audit_entry: AuditEntry,
 }
 
-impl Service {
+impl Sweep {
     /// Checks the selected shelves, and lists those that need an order or are at risk.
     pub async fn scan(&self, context: &RequestContext, request: ScanRequest) -> Result<Scan> {
         let ScanRequest { selection, limit, list_all, cursor } = request;
@@ -58,18 +56,20 @@ impl Service {
         let coverage = self.sweep(context, &selection, cursor.as_deref(), take).await?;
         let findings = ranking.finish();
         for line in findings.lines() {
-            self.note_seen(&line.shelf, line.figures).await;
+            self.stock.note_seen(&line.shelf, line.figures).await;
         }
 
         let subject = match (coverage.skus.as_slice(), &selection.category) {
-            ([sku], _) => {
-                self.product_name_if_known(sku).await.unwrap_or_else(|| format!("product {sku}"))
-            }
+            ([sku], _) => self
+                .catalog
+                .product_name_if_known(sku)
+                .await
+                .unwrap_or_else(|| format!("product {sku}")),
             (skus, Some(category)) => format!("{} ({category})", counted(skus.len(), "product")),
             (skus, None) => counted(skus.len(), "product"),
         };
-        let audit_entry = audit_entry(&subject, &findings, &coverage);
-        Ok(Scan { findings, coverage, audit_entry })
+        context.describe(audit_entry(&subject, &findings, &coverage));
+        Ok(Scan { findings, coverage })
     }
 }
 
@@ -93,7 +93,7 @@ fn audit_entry(subject: &str, findings: &Findings, coverage: &Coverage) -> Audit
     ];
     AuditEntry::new(did, Vec::from_iter(result.into_iter().flatten()).join(" "))
         .about(only(stores), only(skus))
-        .with_outcome(if total_failure.is_some() { FAILED } else { OK })
+        .with_outcome(if total_failure.is_some() { StepOutcome::Failed } else { StepOutcome::Ok })
 }
 
 fn only<T>(items: &[T]) -> Option<&T> {

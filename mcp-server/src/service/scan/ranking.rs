@@ -13,7 +13,7 @@ use crate::{
         transfer::{self, suggest_transfers},
         warning::Flag,
     },
-    service::Stock,
+    service::ShelfCheck,
 };
 
 /// Up to this many stores are counted one by one.
@@ -89,7 +89,7 @@ impl Ranking {
     }
 
     /// Counts a shelf, and keeps it if it may be listed.
-    pub fn add(&mut self, stock: Stock) {
+    pub fn add(&mut self, stock: ShelfCheck) {
         let store = Arc::clone(&stock.facts.store);
         let line = ScanLine::new(stock);
         let (_, counts) =

@@ -16,7 +16,7 @@ use crate::{
         order::Order,
         warning::SweepWarning,
     },
-    service::{Product, RequestContext, Service, Stock, context::trace_partial_failure},
+    service::{Product, RequestContext, ShelfCheck, Sweep, context::trace_partial_failure},
     storelink::{Lane, RequestOptions},
 };
 
@@ -30,9 +30,9 @@ pub struct ProductLookups {
     orders: OnceCell<Option<Vec<Order>>>,
 }
 
-/// Reads what the single check reads, and leaves the judgement to the same [`Service::assess`].
+/// Reads what the single check reads, and leaves the judgement to the same `Stock::assess`.
 pub struct Checker<'a> {
-    service: &'a Service,
+    sweep: &'a Sweep,
     context: &'a RequestContext,
     /// Then its details skip the queue, since every shelf waits for them. Those of many products at once
     /// would get in the way of single look-ups.
@@ -53,13 +53,9 @@ struct CheckerState {
 
 impl<'a> Checker<'a> {
     /// A checker for one call.
-    pub fn new(
-        service: &'a Service,
-        context: &'a RequestContext,
-        one_product_at_a_time: bool,
-    ) -> Self {
+    pub fn new(sweep: &'a Sweep, context: &'a RequestContext, one_product_at_a_time: bool) -> Self {
         Self {
-            service,
+            sweep,
             context,
             one_product_at_a_time,
             store_list: OnceCell::new(),
@@ -82,7 +78,7 @@ impl<'a> Checker<'a> {
         store: &StoreId,
         sku: &Sku,
         lookups: &ProductLookups,
-    ) -> Result<Stock> {
+    ) -> Result<ShelfCheck> {
         if let Some(error) = self.state().locked_out.get(store) {
             return Err(error.clone());
         }
@@ -109,18 +105,18 @@ impl<'a> Checker<'a> {
         })
     }
 
-    async fn read(&self, id: &StoreId, sku: &Sku, lookups: &ProductLookups) -> Result<Stock> {
-        let service = self.service;
-        service.storelink.require_key(id).await?;
+    async fn read(&self, id: &StoreId, sku: &Sku, lookups: &ProductLookups) -> Result<ShelfCheck> {
+        let sweep = self.sweep;
+        sweep.storelink.require_key(id).await?;
         let options = self.options(Lane::Bulk, SHELF_TIME);
         // As in the single check, what a shelf can do without is given up while there is still time to answer.
-        let patience = service.settings.bulk_timeout.max(service.settings.call_timeout) / 2;
-        let side = options.within(patience);
+        let side_timeout = sweep.settings.bulk_timeout.max(sweep.settings.call_timeout) / 2;
+        let side = options.within(side_timeout);
         let ahead = self.ahead_of_the_queue();
         let listed = self.store_list.get_or_init(|| {
             Box::pin(async {
                 let stores =
-                    service.storelink.stores(&ahead).await.map_err(trace_partial_failure).ok()?;
+                    sweep.storelink.stores(&ahead).await.map_err(trace_partial_failure).ok()?;
                 Some(stores.iter().map(|store| (store.id.clone(), Arc::clone(store))).collect())
             })
         });
@@ -129,31 +125,33 @@ impl<'a> Checker<'a> {
         let orders = async {
             let everywhere = lookups
                 .orders
-                .get_or_init(|| Box::pin(service.current_orders(sku, None)))
+                .get_or_init(|| Box::pin(sweep.tracking.current_orders(sku, None)))
                 .await
                 .as_ref()?;
             let here = everywhere.iter().filter(|order| order.shelf.store_id == *id);
-            Some(service.refreshed_orders(&side, here.cloned().collect()).await)
+            Some(sweep.tracking.refreshed_orders(&side, here.cloned().collect()).await)
         };
         let (listed, product, orders, read) =
-            tokio::join!(listed, product, orders, service.read_shelf(&options, id, sku));
+            tokio::join!(listed, product, orders, sweep.stock.read_shelf(&options, id, sku));
         let read = read?;
         let store = match listed.as_ref().and_then(|stores| stores.get(id)) {
             Some(store) => Arc::clone(store),
             None => Box::pin(self.unlisted_store(id)).await,
         };
-        Ok(service.assess(read, store, sku, Arc::clone(product), orders))
+        Ok(sweep.stock.assess(read, store, sku, Arc::clone(product), orders))
     }
 
     /// It waits as long as the single check does, because the forecast needs the store's time zone.
     async fn unlisted_store(&self, id: &StoreId) -> Arc<Store> {
         let once = Arc::clone(self.state().unlisted_stores.entry(id.clone()).or_default());
         let options = self.ahead_of_the_queue();
-        Arc::clone(once.get_or_init(|| self.service.store_or_less(&options, id)).await)
+        Arc::clone(
+            once.get_or_init(|| self.sweep.catalog.store_as_far_as_known(&options, id)).await,
+        )
     }
 
     async fn product(&self, options: &RequestOptions, sku: &Sku, via: &StoreId) -> Arc<Product> {
-        let product = self.service.product_or_less(options, sku, Some(via)).await;
+        let product = self.sweep.catalog.product_as_far_as_known(options, sku, Some(via)).await;
         if let Some(problem) = &product.problem {
             self.state().unknown_products.insert(sku.clone(), problem.clone());
         }
@@ -162,7 +160,7 @@ impl<'a> Checker<'a> {
 
     /// For a look-up that many shelves wait for.
     fn ahead_of_the_queue(&self) -> RequestOptions {
-        self.options(Lane::Single, self.service.settings.call_timeout / 2)
+        self.options(Lane::Single, self.sweep.settings.call_timeout / 2)
     }
 
     fn options(&self, lane: Lane, time: Duration) -> RequestOptions {

@@ -6,6 +6,7 @@ mod targets;
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     ops::ControlFlow,
+    sync::Arc,
 };
 
 use checker::Checker;
@@ -15,7 +16,7 @@ use targets::Targets;
 use tokio::time::Instant;
 
 use super::{
-    RequestContext, Service, Stock,
+    Catalog, RequestContext, Settings, ShelfCheck, Stock, Tracking,
     context::{cancelled, trace_partial_failure},
 };
 use crate::{
@@ -28,7 +29,7 @@ use crate::{
         order::CoverWarning,
         warning::{ShelfWarning, SweepWarning},
     },
-    storelink::no_key,
+    storelink::{StoreLink, no_key},
 };
 
 /// This also bounds a cursor's length.
@@ -64,7 +65,16 @@ pub struct UncheckedShelves {
     pub shelves: usize,
 }
 
-impl Service {
+/// Checks many shelves at once. The scan is built on it.
+pub struct Sweep {
+    pub(super) settings: Arc<Settings>,
+    pub(super) storelink: Arc<StoreLink>,
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) tracking: Arc<Tracking>,
+    pub(super) stock: Arc<Stock>,
+}
+
+impl Sweep {
     /// Hands each shelf of the selection to `take`, in no set order, until `take` breaks, time runs out or the
     /// gateway stops. Over a run of calls that follow the cursors, each shelf is handed over or failed once.
     pub(super) async fn sweep(
@@ -72,7 +82,7 @@ impl Service {
         context: &RequestContext,
         selection: &Selection,
         cursor: Option<&str>,
-        mut take: impl FnMut(Stock) -> ControlFlow<()>,
+        mut take: impl FnMut(ShelfCheck) -> ControlFlow<()>,
     ) -> Result<Coverage> {
         let give_up = Instant::now() + self.settings.bulk_timeout;
         context.caller.require(Scope::StockRead)?;
@@ -97,7 +107,7 @@ impl Service {
             let (number, store, result) = tokio::select! {
                 biased;
                 () = context.cancel.cancelled() => return Err(cancelled()),
-                () = self.stopping.cancelled() => break,
+                () = context.stopping.cancelled() => break,
                 () = &mut out_of_time => break,
                 next = running.next() => match next { Some(next) => next, None => break },
             };
@@ -119,7 +129,7 @@ impl Service {
         }
         drop(running);
         // A cursor that does not move would have the agent call for ever.
-        if remaining.len() == at_first && !self.stopping.is_cancelled() {
+        if remaining.len() == at_first && !context.stopping.is_cancelled() {
             let error =
                 Error::new(Code::Timeout, "StoreLink did not answer within the scan's time.");
             let stuck = std::iter::from_fn(|| remaining.pop_first()).take(at_once);
@@ -183,7 +193,7 @@ struct SweepCounts {
 }
 
 impl SweepCounts {
-    fn add_checked(&mut self, stock: &Stock) {
+    fn add_checked(&mut self, stock: &ShelfCheck) {
         self.checked += 1;
         self.without_forecast += usize::from(stock.outlook.forecast.chance_empty_today.is_none());
         self.without_ledger += usize::from(stock.facts.cover.is_none());

@@ -10,7 +10,7 @@ use crate::{
         error::{Code, Error, Result},
         ids::{Sku, StoreId},
     },
-    service::{RequestContext, Service, activity::visible},
+    service::{RequestContext, Sweep},
     storelink::{no_key, no_keys},
 };
 
@@ -37,7 +37,7 @@ pub struct Targets {
     pub unplaced: Vec<StoreId>,
 }
 
-impl Service {
+impl Sweep {
     pub(super) async fn targets(
         &self,
         context: &RequestContext,
@@ -46,8 +46,8 @@ impl Service {
         let asked = Some(BTreeSet::from_iter(selection.stores.iter().cloned()))
             .filter(|stores| !stores.is_empty());
         let mut stores = match asked {
-            Some(_) => visible(&context.caller, asked)?.into_iter().flatten().collect(),
-            None => self.stores_of(context).await,
+            Some(_) => context.caller.visible_stores(asked)?.into_iter().flatten().collect(),
+            None => self.catalog.stores_of(context).await,
         };
         let skus = self.selected_skus(context, selection)?;
         if stores.is_empty() {
@@ -93,10 +93,12 @@ impl Service {
     ) -> Result<Vec<Sku>> {
         let mut all = BTreeSet::from_iter(skus.iter().cloned());
         if let Some(category) = category {
-            let assortment = self.assortment_with(context, Some(category))?;
+            let assortment = self.catalog.assortment_with(context, Some(category))?;
             all.extend(assortment.in_category(category).map(|product| product.sku.clone()));
         } else if all.is_empty() {
-            all.extend(self.assortment(context)?.watched().map(|product| product.sku.clone()));
+            all.extend(
+                self.catalog.assortment(context)?.watched().map(|product| product.sku.clone()),
+            );
         }
         if all.is_empty() {
             return Err(Error::invalid(

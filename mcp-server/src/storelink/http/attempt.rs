@@ -1,11 +1,9 @@
 //! The innermost layer: one request, under the cap, timed, bounded and traced.
 
-use std::{
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{sync::Arc, time::Duration};
 
 use http::{Extensions, HeaderMap, HeaderValue, StatusCode, header::RETRY_AFTER};
+use jiff::Timestamp;
 use reqwest::{Request, Response};
 use reqwest_middleware::{Middleware, Next};
 use storelink_keys::{Credential, KeyRing};
@@ -13,12 +11,15 @@ use storelink_observability::{Attempt, Event, Leg};
 use tokio::time::{Instant, sleep_until};
 
 use super::{
-    exchange::{Exchange, Failure, Kind},
+    exchange::{Exchange, Failure, FailureKind},
     gate::{Gate, Lane},
 };
-use crate::domain::{
-    error::{Code, Error},
-    text::plain,
+use crate::{
+    clock::Clock,
+    domain::{
+        error::{Code, Error},
+        text::plain,
+    },
 };
 
 /// A longer reply is refused whole, never cut short and read as if it were complete.
@@ -34,6 +35,7 @@ pub struct OneAttempt {
     pub gate: Arc<Gate>,
     pub keys: Arc<KeyRing>,
     pub timeout: Duration,
+    pub clock: Clock,
 }
 
 #[async_trait::async_trait]
@@ -59,7 +61,7 @@ impl Middleware for OneAttempt {
             let failure = exchange
                 .last_failure
                 .take()
-                .unwrap_or_else(|| Failure::new(Kind::NotStarted, error));
+                .unwrap_or_else(|| Failure::new(FailureKind::NotStarted, error));
             Failure { is_last: true, ..failure }
         })?;
         let credential =
@@ -75,7 +77,7 @@ impl Middleware for OneAttempt {
         let (status, wait, outcome) = match next.run(request, &mut Extensions::new()).await {
             Ok(response) => (
                 Some(response.status()),
-                retry_after(response.headers()),
+                retry_after(response.headers(), self.clock.now()),
                 self.read(response).await,
             ),
             Err(reqwest_middleware::Error::Reqwest(error)) => {
@@ -137,7 +139,7 @@ impl OneAttempt {
                 Code::ReplyTooLarge,
                 "StoreLink's reply is larger than the limit of 8 MiB.",
             );
-            return Err(Failure::new(Kind::Unreadable, error));
+            return Err(Failure::new(FailureKind::Unreadable, error));
         }
         let mut buffered = http::Response::new(body);
         *buffered.status_mut() = status;
@@ -163,7 +165,7 @@ fn plan_next(exchange: &mut Exchange, mut failure: Failure, wait: Option<Duratio
         exchange.probing || exchange.optional || hangs || wait.unwrap_or_default() >= time_left;
     match wait {
         Some(wait) if !failure.is_last => exchange.not_before = Some(Instant::now() + wait),
-        Some(wait) if matches!(failure.kind, Kind::Throttled | Kind::NoAnswer) => {
+        Some(wait) if matches!(failure.kind, FailureKind::Throttled | FailureKind::NoAnswer) => {
             let happened =
                 format!("StoreLink is busy, and asks for a pause of {} seconds.", wait.as_secs());
             failure.error = failure.error.restated(Code::Busy, happened);
@@ -174,45 +176,58 @@ fn plan_next(exchange: &mut Exchange, mut failure: Failure, wait: Option<Duratio
     failure
 }
 
-fn classify(status: StatusCode) -> (Kind, Error) {
+fn classify(status: StatusCode) -> (FailureKind, Error) {
     match status.as_u16() {
-        401 | 403 => (Kind::KeyRefused, Error::new(Code::KeyRefused, "StoreLink refused the key.")),
+        401 | 403 => {
+            (FailureKind::KeyRefused, Error::new(Code::KeyRefused, "StoreLink refused the key."))
+        }
         404 => (
-            Kind::Rejected,
+            FailureKind::Rejected,
             Error::new(Code::NotFound, "StoreLink does not know the store or the product."),
         ),
-        408 => (Kind::NoAnswer, Error::new(Code::Timeout, "StoreLink did not answer in time.")),
-        429 => (Kind::Throttled, Error::new(Code::Busy, "StoreLink is too busy at the moment.")),
-        400..500 => {
-            (Kind::Rejected, Error::new(Code::Rejected, "StoreLink turned the request down."))
+        408 => {
+            (FailureKind::NoAnswer, Error::new(Code::Timeout, "StoreLink did not answer in time."))
         }
-        500.. => {
-            (Kind::NoAnswer, Error::new(Code::Unavailable, "StoreLink has a fault at the moment."))
+        429 => {
+            (FailureKind::Throttled, Error::new(Code::Busy, "StoreLink is too busy at the moment."))
         }
+        400..500 => (
+            FailureKind::Rejected,
+            Error::new(Code::Rejected, "StoreLink turned the request down."),
+        ),
+        500.. => (
+            FailureKind::NoAnswer,
+            Error::new(Code::Unavailable, "StoreLink has a fault at the moment."),
+        ),
         _ => {
             let happened =
                 "StoreLink pointed to another address, and the gateway does not follow redirects.";
-            (Kind::Unreadable, Error::new(Code::BadReply, happened))
+            (FailureKind::Unreadable, Error::new(Code::BadReply, happened))
         }
     }
 }
 
 fn transport_failure(cause: reqwest::Error) -> Failure {
     let (kind, error) = if cause.is_connect() {
-        (Kind::NotConnected, Error::new(Code::Unavailable, "StoreLink could not be reached."))
+        (
+            FailureKind::NotConnected,
+            Error::new(Code::Unavailable, "StoreLink could not be reached."),
+        )
     } else if cause.is_timeout() {
-        (Kind::NoAnswer, Error::new(Code::Timeout, "StoreLink did not answer in time."))
+        (FailureKind::NoAnswer, Error::new(Code::Timeout, "StoreLink did not answer in time."))
     } else {
-        (Kind::NoAnswer, Error::new(Code::Unavailable, "The connection to StoreLink broke."))
+        (FailureKind::NoAnswer, Error::new(Code::Unavailable, "The connection to StoreLink broke."))
     };
     Failure::new(kind, error.caused_by(&cause.without_url()))
 }
 
 /// Seconds or an HTTP date (RFC 9110, 10.2.3).
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
     let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until_date =
-        || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
+    let until_date = || {
+        let until = Timestamp::try_from(httpdate::parse_http_date(value).ok()?).ok()?;
+        until.duration_since(now).try_into().ok()
+    };
     value.parse().map(Duration::from_secs).ok().or_else(until_date)
 }
 

@@ -12,7 +12,7 @@ use reqwest_middleware::{Middleware, Next};
 use storelink_keys::Wanted;
 use tokio::time::{Instant, timeout};
 
-use super::exchange::{Exchange, Failure, Kind};
+use super::exchange::{Exchange, Failure, FailureKind};
 use crate::domain::{
     error::{Code, Error},
     ids::StoreId,
@@ -77,10 +77,10 @@ impl Middleware for Breaker {
         let counts = exchange.probing || !exchange.optional;
         let result = next.run(request, extensions).await;
         match result.as_ref().map_err(|error| Failure::within(error).kind) {
-            Err(kind @ (Kind::NotConnected | Kind::NoAnswer)) if counts => {
+            Err(kind @ (FailureKind::NotConnected | FailureKind::NoAnswer)) if counts => {
                 self.state().failed(part, kind, started)
             }
-            Err(Kind::NotStarted | Kind::NotConnected | Kind::NoAnswer) => {}
+            Err(FailureKind::NotStarted | FailureKind::NotConnected | FailureKind::NoAnswer) => {}
             _ => self.state().answered(&part),
         }
         result
@@ -117,7 +117,7 @@ impl State {
         self.last_success = Some(Instant::now());
     }
 
-    fn failed(&mut self, part: Part, kind: Kind, started: Instant) {
+    fn failed(&mut self, part: Part, kind: FailureKind, started: Instant) {
         // The slower the failure, the more a pause saves.
         let until = Instant::now() + started.elapsed().clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         let streak = self.streaks.entry(part.clone()).or_default();
@@ -131,7 +131,7 @@ impl State {
         if !self.failing_parts.contains(&part) {
             self.failing_parts.push(part);
         }
-        let widespread = kind == Kind::NotConnected || self.failing_parts.len() >= STORES;
+        let widespread = kind == FailureKind::NotConnected || self.failing_parts.len() >= STORES;
         let was_up = self.overall.paused_until.is_none();
         if self.overall.failures >= FAILURES && (widespread || !was_up) {
             if was_up {
@@ -149,5 +149,5 @@ impl State {
 fn down() -> Failure {
     let error = Error::new(Code::Unavailable, "StoreLink is not answering at the moment.")
         .because("CircuitOpen", "recent requests all failed, so this one was not sent");
-    Failure::new(Kind::NotStarted, error)
+    Failure::new(FailureKind::NotStarted, error)
 }

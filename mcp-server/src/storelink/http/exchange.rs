@@ -56,7 +56,7 @@ impl Exchange {
 
 /// How far a request got, which decides whether it is safe to send again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FailureKind {
     /// No attempt was made: no key, no time, or StoreLink is known to be down.
     NotStarted,
     NotConnected,
@@ -72,7 +72,7 @@ pub enum Kind {
     Unreadable,
 }
 
-impl Kind {
+impl FailureKind {
     /// If so, an order is unconfirmed, and must never be sent again.
     pub fn may_have_been_processed(self) -> bool {
         matches!(self, Self::NoAnswer | Self::Unreadable)
@@ -82,7 +82,7 @@ impl Kind {
 /// A request that brought no usable reply.
 #[derive(Debug, Clone)]
 pub struct Failure {
-    pub kind: Kind,
+    pub kind: FailureKind,
     pub error: Error,
     /// There is no time for another attempt.
     pub is_last: bool,
@@ -90,7 +90,7 @@ pub struct Failure {
 
 impl Failure {
     /// Marks the error as having arisen between the gateway and StoreLink.
-    pub fn new(kind: Kind, error: Error) -> Self {
+    pub fn new(kind: FailureKind, error: Error) -> Self {
         Self { kind, error: error.on_storelink_leg(), is_last: false }
     }
 
@@ -99,7 +99,7 @@ impl Failure {
     pub fn internal(problem: &str) -> Self {
         let error =
             Error::new(Code::Internal, "The gateway made a mistake.").because("bug", problem);
-        Self::new(Kind::Unreadable, error)
+        Self::new(FailureKind::Unreadable, error)
     }
 
     /// Finds the failure under whatever reqwest-retry wrapped it in.

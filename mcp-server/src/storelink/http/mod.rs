@@ -11,7 +11,7 @@ use std::{sync::Arc, time::Duration};
 
 use attempt::OneAttempt;
 use breaker::Breaker;
-pub use exchange::{Exchange, Failure, Kind};
+pub use exchange::{Exchange, Failure, FailureKind};
 pub use gate::{Gate, Lane, Slot};
 use jiff::Timestamp;
 use reqwest::{Client, Method, Proxy, Request, redirect};
@@ -22,7 +22,10 @@ use storelink_keys::KeyRing;
 use tokio::sync::OnceCell;
 
 use super::ClientSettings;
-use crate::domain::error::{Code, Error};
+use crate::{
+    clock::Clock,
+    domain::error::{Code, Error},
+};
 
 /// A 2xx reply.
 pub struct Reply {
@@ -44,6 +47,7 @@ pub struct Http {
     keys: Arc<KeyRing>,
     breaker: Arc<Breaker>,
     timeout: Duration,
+    clock: Clock,
     proxy: Option<url::Url>,
     uses_tls: bool,
     // Built on first use, because loading the system's certificates would slow every start.
@@ -59,6 +63,7 @@ impl Http {
             keys,
             breaker: Arc::default(),
             timeout: settings.timeout,
+            clock: settings.clock.clone(),
             proxy: settings.proxy.clone(),
             uses_tls: settings
                 .proxy
@@ -78,7 +83,7 @@ impl Http {
             client.get_or_try_init(|| async { self.stack(is_order) }).await.map_err(|cause| {
                 let error = Error::new(Code::Internal, "The gateway cannot make connections.")
                     .caused_by(&cause);
-                Failure::new(Kind::NotStarted, error)
+                Failure::new(FailureKind::NotStarted, error)
             })?;
         let mut extensions = http::Extensions::new();
         extensions.insert(exchange);
@@ -97,7 +102,7 @@ impl Http {
             .with_arc(Arc::clone(&self.breaker) as _)
             .with(Rotation(Arc::clone(&keys)))
             .with(retry::retrying(if is_order { retry::ORDERS } else { retry::READS }))
-            .with(OneAttempt { gate, keys, timeout: self.timeout })
+            .with(OneAttempt { gate, keys, timeout: self.timeout, clock: self.clock.clone() })
             .build())
     }
 

@@ -9,7 +9,7 @@ use storelink_keys::{Credential, KeyRing, Wanted};
 use storelink_observability::Event;
 use tokio::time::{Instant, sleep_until};
 
-use super::exchange::{Exchange, Failure, Kind};
+use super::exchange::{Exchange, Failure, FailureKind};
 use crate::domain::{
     error::{Code, Error},
     ids::StoreId,
@@ -52,7 +52,7 @@ impl Middleware for Rotation {
                 }
                 Err(error) => Failure::within(&error),
             };
-            if failure.kind != Kind::KeyRefused {
+            if failure.kind != FailureKind::KeyRefused {
                 return Err(failure.into());
             }
             self.0.refused(&credential);
@@ -117,7 +117,7 @@ fn missing(wanted: &Wanted) -> Failure {
         Wanted::Store(store) => no_key(store),
         Wanted::Any(_) => no_keys(),
     };
-    Failure { kind: Kind::NotStarted, error, is_last: true }
+    Failure { kind: FailureKind::NotStarted, error, is_last: true }
 }
 
 /// For a caller none of whose stores has a key.

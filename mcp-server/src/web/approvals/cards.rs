@@ -1,6 +1,5 @@
 //! An order or a plan, with what a buyer needs to decide it.
 
-use crate::wording;
 use std::collections::{BTreeSet, HashMap};
 
 use maud::{Markup, html};
@@ -17,6 +16,7 @@ use crate::{
         visit::Visit,
         words::{capital, status},
     },
+    wording,
 };
 
 pub struct Cards<'a> {

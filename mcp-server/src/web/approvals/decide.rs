@@ -1,21 +1,20 @@
 //! What the buttons on the approvals page do.
 
-use super::report::{self, Decided};
 use std::{sync::Arc, time::Duration};
 
-use axum::response::Response;
+use axum::{extract, response::Response};
 use futures::{StreamExt, stream};
 use moka::future::Cache;
 use tokio::{sync::Mutex, time::timeout};
 
+use super::report::{self, Decided};
 use crate::{
     domain::{
-        caller::Caller,
         error::{Code, Error, Result},
         ids::Reference,
         order::{Order, State},
     },
-    service::{MAX_PLAN_LINES, Resolution, Reviewed, Service},
+    service::{MAX_PLAN_LINES, RequestContext, Resolution, Review, Reviewed, Tracking},
     web::{
         layout::{Tone, link},
         visit::{Fields, Notice, Posted, Visit},
@@ -30,30 +29,42 @@ const POLL_FOR_OUTCOME: Duration = Duration::from_millis(100);
 
 /// Makes the second half of a double click wait for the first, so that it is not audited as a failure.
 /// It is the ledger that keeps an order from being sent twice.
-pub struct Turns(Cache<Vec<Reference>, Arc<Mutex<()>>>);
+pub struct DecisionLocks(Cache<Vec<Reference>, Arc<Mutex<()>>>);
 
-impl Default for Turns {
+impl Default for DecisionLocks {
     fn default() -> Self {
         Self(Cache::builder().time_to_idle(Duration::from_mins(5)).build())
     }
 }
 
-enum Verdict {
+enum Decision {
     Approve { on_top_of: Vec<Reference> },
     Decline(String),
     Resolve { found: Resolution, confirmed: bool },
 }
 
-pub async fn approve(Posted(visit, fields): Posted) -> Response {
+pub async fn approve(
+    extract::State(review): extract::State<Arc<Review>>,
+    extract::State(tracking): extract::State<Arc<Tracking>>,
+    Posted(visit, fields): Posted,
+) -> Response {
     let on_top_of = fields.get("on_top_of").split_whitespace().flat_map(str::parse).collect();
-    carry_out(visit, &fields, Verdict::Approve { on_top_of }).await
+    carry_out(visit, review, tracking, &fields, Decision::Approve { on_top_of }).await
 }
 
-pub async fn decline(Posted(visit, fields): Posted) -> Response {
-    carry_out(visit, &fields, Verdict::Decline(fields.get("note").into())).await
+pub async fn decline(
+    extract::State(review): extract::State<Arc<Review>>,
+    extract::State(tracking): extract::State<Arc<Tracking>>,
+    Posted(visit, fields): Posted,
+) -> Response {
+    carry_out(visit, review, tracking, &fields, Decision::Decline(fields.get("note").into())).await
 }
 
-pub async fn resolve(Posted(visit, fields): Posted) -> Response {
+pub async fn resolve(
+    extract::State(review): extract::State<Arc<Review>>,
+    extract::State(tracking): extract::State<Arc<Tracking>>,
+    Posted(visit, fields): Posted,
+) -> Response {
     let found = match (fields.get("found"), fields.get("order_id").parse()) {
         ("placed", Ok(id)) => Resolution::Placed(id),
         ("not_placed", _) => Resolution::NotPlaced,
@@ -65,10 +76,16 @@ pub async fn resolve(Posted(visit, fields): Posted) -> Response {
         }
     };
     let confirmed = fields.get("confirmed") == "yes";
-    carry_out(visit, &fields, Verdict::Resolve { found, confirmed }).await
+    carry_out(visit, review, tracking, &fields, Decision::Resolve { found, confirmed }).await
 }
 
-async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response {
+async fn carry_out(
+    visit: Visit,
+    review: Arc<Review>,
+    tracking: Arc<Tracking>,
+    fields: &Fields,
+    verdict: Decision,
+) -> Response {
     let references: Result<Vec<Reference>, _> =
         fields.get("orders").split_whitespace().map(str::parse).collect();
     let Some(references) = references.ok().filter(|all| (1..=MAX_PLAN_LINES).contains(&all.len()))
@@ -78,14 +95,18 @@ async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response 
             Error::invalid("The form did not say which orders it is for.").into(),
         );
     };
-    let turn = visit.site.turns.0.get_with(references.clone(), async { Arc::default() }).await;
-    let service = visit.service.clone();
+    let turn =
+        visit.site.decision_locks.0.get_with(references.clone(), async { Arc::default() }).await;
+    let requests = Arc::clone(&visit.site.requests);
     let person = Arc::clone(&visit.access.approver);
     // A task of its own: a closed tab must not leave half a plan approved.
     let work = tokio::spawn(async move {
         let _turn = turn.lock().await;
-        let each = stream::iter(references)
-            .map(|reference| decide(&service, &person, reference, &verdict));
+        // Each order is a request of its own, whose time runs from when its turn comes.
+        let each = stream::iter(references).map(|reference| {
+            let context = requests.begin(Arc::clone(&person), "decide_order");
+            decide(&review, &tracking, context, reference, &verdict)
+        });
         each.buffer_unordered(AT_ONCE).collect::<Vec<_>>().await
     });
     let Ok(Ok(results)) = timeout(LONGEST_WAIT, work).await else {
@@ -104,31 +125,33 @@ async fn carry_out(visit: Visit, fields: &Fields, verdict: Verdict) -> Response 
 }
 
 async fn decide(
-    service: &Service,
-    person: &Arc<Caller>,
+    review: &Arc<Review>,
+    tracking: &Tracking,
+    context: RequestContext,
     reference: Reference,
-    verdict: &Verdict,
+    verdict: &Decision,
 ) -> Result<Decided> {
-    let read = || service.find_order(person, reference.as_str(), None);
+    let read = || tracking.find_order(&context, reference.as_str(), None);
     let is_open = |order: &Order| match verdict {
-        Verdict::Approve { .. } | Verdict::Decline(_) => order.state == State::Held,
-        Verdict::Resolve { found, .. } => found.can_settle(order),
+        Decision::Approve { .. } | Decision::Decline(_) => order.state == State::Held,
+        Decision::Resolve { found, .. } => found.can_settle(order),
     };
-    // What cannot be read goes to the service too, which refuses it and leaves an audit step.
+    // What cannot be read goes to `Review` too, which refuses it and leaves an audit step.
     if read().await.ok().is_none_or(|order| is_open(&order)) {
         let reviewed = |reviewed| match reviewed {
             Reviewed::Done(outcome) => Decided::ByThisRequest(outcome.order),
             Reviewed::AskAgain(order, doubt) => Decided::AskAgain(order, doubt),
         };
+        let context = context.clone();
         let decided = match verdict {
-            Verdict::Approve { on_top_of } => {
-                service.approve(person, &reference, on_top_of).await.map(reviewed)
+            Decision::Approve { on_top_of } => {
+                review.approve(context, &reference, on_top_of).await.map(reviewed)
             }
-            Verdict::Decline(note) => {
-                service.decline(person, &reference, Some(note)).await.map(Decided::ByThisRequest)
+            Decision::Decline(note) => {
+                review.decline(context, &reference, Some(note)).await.map(Decided::ByThisRequest)
             }
-            Verdict::Resolve { found, confirmed } => {
-                service.resolve(person, &reference, found.clone(), *confirmed).await.map(reviewed)
+            Decision::Resolve { found, confirmed } => {
+                review.resolve(context, &reference, found.clone(), *confirmed).await.map(reviewed)
             }
         };
         match decided {
@@ -137,7 +160,7 @@ async fn decide(
         }
     }
     let mut order = read().await?;
-    while order.is_in_flight(service.clock.now()) {
+    while order.is_in_flight(context.now()) {
         tokio::time::sleep(POLL_FOR_OUTCOME).await;
         order = read().await?;
     }

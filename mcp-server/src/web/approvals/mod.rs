@@ -4,13 +4,15 @@ mod cards;
 mod decide;
 mod report;
 
-use crate::wording;
-use jiff::SignedDuration;
 use std::{collections::HashMap, sync::Arc};
 
-use axum::{extract::Query, response::Response};
+use axum::{
+    extract::{self, Query},
+    response::Response,
+};
 use cards::Cards;
-pub use decide::{Turns, approve, decline, resolve};
+pub use decide::{DecisionLocks, approve, decline, resolve};
+use jiff::SignedDuration;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -26,7 +28,8 @@ use crate::{
         ids::Reference,
         order::{Order, State, Status},
     },
-    service::{Intent, MAX_PLAN_LINES, OrderFilter},
+    service::{Intent, MAX_PLAN_LINES, OrderFilter, Stock, Tracking},
+    wording,
 };
 
 /// Of each kind on the page. Deciding these brings up the rest.
@@ -40,16 +43,25 @@ pub struct PlanQuery {
     plan: Option<String>,
 }
 
-pub async fn page(visit: Visit, Query(query): Query<PlanQuery>) -> Response {
+pub async fn page(
+    extract::State(tracking): extract::State<Arc<Tracking>>,
+    extract::State(stock): extract::State<Arc<Stock>>,
+    visit: Visit,
+    Query(query): Query<PlanQuery>,
+) -> Response {
     let plan = query.plan.and_then(|plan| plan.parse().ok());
-    visit.show(Tab::Approvals, "Approvals", content(&visit, plan).await)
+    visit.show(Tab::Approvals, "Approvals", content(&visit, &tracking, stock, plan).await)
 }
 
-async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
-    let service = &visit.service;
-    let viewer = &visit.access.viewer;
+async fn content(
+    visit: &Visit,
+    tracking: &Tracking,
+    stock: Arc<Stock>,
+    plan: Option<Reference>,
+) -> Result<Markup> {
+    let viewer = &visit.as_viewer();
     let all = OrderFilter::default;
-    let find = |filter| service.orders(viewer, filter, None, MOST_SHOWN);
+    let find = |filter| tracking.orders(viewer, filter, None, MOST_SHOWN);
     let with_status = |status| find(OrderFilter { status: Some(status), ..all() });
     let mut held = with_status(Status::PendingApproval).await?;
     let unconfirmed = with_status(Status::Unconfirmed).await?;
@@ -59,10 +71,10 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     let mut called_not_placed = find(failed).await?.orders;
     called_not_placed.retain(Order::was_called_not_placed);
     held.orders.reverse();
-    let pause = service.current_pause(viewer).await?;
+    let pause = tracking.current_pause(viewer).await?;
     let outcomes = match plan {
         Some(_) => {
-            service
+            tracking
                 .orders(
                     viewer,
                     OrderFilter { plan, ..OrderFilter::default() },
@@ -80,13 +92,10 @@ async fn content(visit: &Visit, plan: Option<Reference>) -> Result<Markup> {
     by_size.sort_by_key(|group| group.len());
     let shelves =
         Vec::from_iter(by_size.into_iter().flatten().map(|order| cards::shelf_key(order)));
-    let context = service.begin(Arc::clone(viewer), "view_approvals");
-    let glance = service.perform(
-        context,
-        Intent::to("check the stock behind held orders"),
-        async |service, context| Ok(service.glance_at_stock(&context, shelves).await),
-    );
-    let cards = Cards { visit, sent_since, stock_now: glance.await.unwrap_or_default() };
+    let intent = Intent::to("check the stock behind held orders");
+    let work = async move |context| Ok(stock.on_hand_if_quick(&context, shelves).await);
+    let on_hand_if_quick = visit.perform(visit.as_viewer(), "view_approvals", intent, work);
+    let cards = Cards { visit, sent_since, stock_now: on_hand_if_quick.await.unwrap_or_default() };
     Ok(html! {
         @if let Some(pause) = &pause { (paused(visit, pause)) }
         (plan_outcomes(visit, &outcomes))

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, civil::Date};
 use maud::{Markup, html};
 
-use crate::web::words::Clock;
+use crate::web::words::LocalTime;
 
 const VIEW_BOX: &str = "0 0 340 220";
 const LEFT: f64 = 36.0;
@@ -76,7 +76,7 @@ pub fn bars(days: &[(Date, f64)]) -> Markup {
 }
 
 /// A line inside its range, over the days ahead.
-pub fn band(clock: &Clock, description: &str, points: &[Point], marks: &[Mark]) -> Markup {
+pub fn band(clock: &LocalTime, description: &str, points: &[Point], marks: &[Mark]) -> Markup {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return html! {} };
     let scale = Scale::reaching(points.iter().map(|point| point.high));
     let seconds = |at: Timestamp| at.duration_since(first.at).as_secs_f64();

@@ -10,7 +10,7 @@ use crate::{
     service::{Scan, ScanLine, UncheckedShelves},
     web::{
         layout::{Tone, badge, known, link, notice, table},
-        words::{Clock, capital, percent, shelves},
+        words::{LocalTime, capital, percent, shelves},
     },
     wording::shelf::sweep_warning,
 };
@@ -18,7 +18,11 @@ use crate::{
 const MOST_STORES_NAMED: usize = 10;
 
 /// `next` is the address of the shelves that time did not allow for.
-pub fn show(clock: &Clock, Scan { findings, coverage, .. }: &Scan, next: Option<String>) -> Markup {
+pub fn show(
+    clock: &LocalTime,
+    Scan { findings, coverage, .. }: &Scan,
+    next: Option<String>,
+) -> Markup {
     let found = findings.at_risk_count();
     let more_to_order = findings.to_order_omitted();
     html! {
@@ -92,7 +96,7 @@ fn label(flag: Flag) -> &'static str {
     }
 }
 
-fn rows(clock: &Clock, lines: &[ScanLine]) -> Markup {
+fn rows(clock: &LocalTime, lines: &[ScanLine]) -> Markup {
     let one_product =
         lines.windows(2).all(|pair| matches!(pair, [a, b] if a.shelf.sku == b.shelf.sku));
     let columns =
@@ -100,7 +104,7 @@ fn rows(clock: &Clock, lines: &[ScanLine]) -> Markup {
     table(columns, lines.iter().map(|line| (None, row(clock, line, one_product))))
 }
 
-fn row(clock: &Clock, line: &ScanLine, one_product: bool) -> [Markup; 7] {
+fn row(clock: &LocalTime, line: &ScanLine, one_product: bool) -> [Markup; 7] {
     let ScanLine { shelf, figures, forecast, .. } = line;
     let chart = link(
         "/risks/shelf",
@@ -140,7 +144,7 @@ fn row(clock: &Clock, line: &ScanLine, one_product: bool) -> [Markup; 7] {
 }
 
 /// When the shelf will be empty, if nothing comes.
-pub fn runs_out(clock: &Clock, on_hand: Units, forecast: &Forecast) -> Markup {
+pub fn runs_out(clock: &LocalTime, on_hand: Units, forecast: &Forecast) -> Markup {
     match forecast.expected_empty_at.as_ref().and_then(|at| at.parse::<Timestamp>().ok()) {
         _ if on_hand <= Units::ZERO => badge(Tone::Bad, "Already"),
         Some(at) if clock.date(at) == clock.date(clock.now) => {

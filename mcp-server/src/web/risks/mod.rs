@@ -7,7 +7,7 @@ mod shelf;
 use std::sync::Arc;
 
 use axum::{
-    extract::Query,
+    extract::{Query, State},
     http::{HeaderValue, header},
     response::Response,
 };
@@ -16,14 +16,14 @@ use serde::Deserialize;
 pub use shelf::page as shelf;
 
 use super::{
-    fields::{self, assortment, product_field, store_field, typed},
+    fields::{self, product_field, store_field, typed},
     layout::{Tab, empty, link},
     visit::Visit,
 };
 use crate::{
-    assortment::fold,
+    assortment::{Assortment, fold},
     domain::error::{Error, Result},
-    service::{Intent, Scan, ScanRequest, Selection},
+    service::{Catalog, Intent, Scan, ScanRequest, Selection, Sweep},
 };
 
 const MOST_ROWS: usize = 100;
@@ -41,12 +41,18 @@ pub struct ScanQuery {
     cursor: String,
 }
 
-pub async fn page(visit: Visit, Query(query): Query<ScanQuery>) -> Response {
-    let categories = assortment(&visit).map(|list| list.categories()).unwrap_or_default();
+pub async fn page(
+    State(catalog): State<Arc<Catalog>>,
+    State(sweep): State<Arc<Sweep>>,
+    visit: Visit,
+    Query(query): Query<ScanQuery>,
+) -> Response {
+    let assortment = catalog.assortment(&visit.as_viewer()).ok();
+    let categories = assortment.map(|list| list.categories()).unwrap_or_default();
     let top = html! {
         h1 { "Shelves at risk" }
         form.filters action="/risks" {
-            (product_field(&visit, query.product.as_deref().unwrap_or_default()))
+            (product_field(assortment, query.product.as_deref().unwrap_or_default()))
             @if !categories.is_empty() {
                 label {
                     "Category"
@@ -56,12 +62,12 @@ pub async fn page(visit: Visit, Query(query): Query<ScanQuery>) -> Response {
                     }
                 }
             }
-            (store_field(&visit, &visit.access.viewer, &query.store).await)
+            (store_field(&visit, &catalog, visit.as_viewer(), &query.store).await)
             button.primary { "Check the shelves" }
         }
     };
     if query.product.is_none() && query.category.is_empty() {
-        let hint = match has_watched(&visit) {
+        let hint = match has_watched(assortment) {
             true => {
                 "Choose a product or a category, or leave both blank for the products that you watch."
             }
@@ -71,7 +77,7 @@ pub async fn page(visit: Visit, Query(query): Query<ScanQuery>) -> Response {
         };
         return visit.show_under(Tab::Risks, "Risks", top, Ok(empty(hint)));
     }
-    let content = scan(&visit, &query).await.map(|scan| {
+    let content = scan(&visit, sweep, request(assortment, &query)).await.map(|scan| {
         let next = scan.coverage.next_cursor.as_deref().map(|cursor| address_from(&query, cursor));
         findings::show(&visit.clock, &scan, next)
     });
@@ -83,16 +89,16 @@ pub async fn page(visit: Visit, Query(query): Query<ScanQuery>) -> Response {
     response
 }
 
-fn has_watched(visit: &Visit) -> bool {
-    assortment(visit).is_some_and(|list| list.watched().next().is_some())
+fn has_watched(assortment: Option<&Assortment>) -> bool {
+    assortment.is_some_and(|list| list.watched().next().is_some())
 }
 
-fn request(visit: &Visit, query: &ScanQuery) -> Result<ScanRequest> {
-    let products = fields::products(visit, query.product.as_deref().unwrap_or_default())?;
+fn request(assortment: Option<&Assortment>, query: &ScanQuery) -> Result<ScanRequest> {
+    let products = fields::products(assortment, query.product.as_deref().unwrap_or_default())?;
     let mut skus = Vec::from_iter(products.into_iter().map(|(sku, _)| sku));
     let mut category = typed(&query.category);
     if let Some(category) = category.take_if(|_| !skus.is_empty()) {
-        let category_of = |sku: &_| assortment(visit)?.get(sku)?.category.as_deref().map(fold);
+        let category_of = |sku: &_| assortment?.get(sku)?.category.as_deref().map(fold);
         skus.retain(|sku| category_of(sku) == Some(fold(&category)));
         if skus.is_empty() {
             return Err(Error::invalid(format!(
@@ -106,7 +112,7 @@ fn request(visit: &Visit, query: &ScanQuery) -> Result<ScanRequest> {
             skus.len()
         )));
     }
-    if skus.is_empty() && category.is_none() && !has_watched(visit) {
+    if skus.is_empty() && category.is_none() && !has_watched(assortment) {
         return Err(Error::invalid("Choose what to check first."));
     }
     let stores = Vec::from_iter(fields::store(&query.store)?);
@@ -119,20 +125,13 @@ fn request(visit: &Visit, query: &ScanQuery) -> Result<ScanRequest> {
     })
 }
 
-async fn scan(visit: &Visit, query: &ScanQuery) -> Result<Scan> {
-    let request = request(visit, query)?;
-    let context = visit.service.begin(Arc::clone(&visit.access.viewer), "find_stockout_risks");
+async fn scan(visit: &Visit, sweep: Arc<Sweep>, request: Result<ScanRequest>) -> Result<Scan> {
+    let request = request?;
+    let context = visit.as_viewer();
     let _stops_if_the_browser_leaves = context.cancel.clone().drop_guard();
-    let scan = visit.service.perform(
-        context,
-        Intent::to("look for empty shelves"),
-        async |service, context| {
-            let scan = service.scan(&context, request).await?;
-            service.record(&context, scan.audit_entry.clone()).await;
-            Ok(scan)
-        },
-    );
-    scan.await
+    let intent = Intent::to("look for empty shelves");
+    let work = async move |context| sweep.scan(&context, request).await;
+    visit.perform(context, "find_stockout_risks", intent, work).await
 }
 
 /// The same scan, from `cursor` on.

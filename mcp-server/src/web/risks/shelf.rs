@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use axum::{extract::Query, response::Response};
+use axum::{
+    extract::{Query, State},
+    response::Response,
+};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -16,7 +19,7 @@ use crate::{
         forecast::{ProjectedPoint, projection},
         ids::Sku,
     },
-    service::{Intent, Stock},
+    service::{Intent, ShelfCheck, Stock},
     web::{
         fields,
         layout::{Tab, Tone, empty, fact, known, link, notice},
@@ -35,8 +38,12 @@ pub struct ShelfQuery {
     product: String,
 }
 
-pub async fn page(visit: Visit, Query(query): Query<ShelfQuery>) -> Response {
-    match read(&visit, &query).await {
+pub async fn page(
+    State(stock): State<Arc<Stock>>,
+    visit: Visit,
+    Query(query): Query<ShelfQuery>,
+) -> Response {
+    match read(&visit, stock, &query).await {
         Ok(stock) => {
             let shelf = stock.facts.shelf();
             let top = html! { p.date { (shelf.store()) " · product " (shelf.sku) } h1 { (shelf.product()) } };
@@ -46,27 +53,22 @@ pub async fn page(visit: Visit, Query(query): Query<ShelfQuery>) -> Response {
     }
 }
 
-async fn read(visit: &Visit, query: &ShelfQuery) -> Result<Stock> {
+async fn read(visit: &Visit, stock: Arc<Stock>, query: &ShelfQuery) -> Result<ShelfCheck> {
     let (Some(store), Ok(sku)) = (fields::store(&query.store)?, query.product.parse::<Sku>())
     else {
         return Err(Error::invalid("This address does not name a store and a product."));
     };
-    let context = visit.service.begin(Arc::clone(&visit.access.viewer), "view_shelf");
     let intent = Intent {
         store_id: Some(store.clone()),
         sku: Some(sku.clone()),
         ..Intent::to("check the stock")
     };
-    visit
-        .service
-        .perform(context, intent, async move |service, context| {
-            service.stock(&context, &store, &sku).await
-        })
-        .await
+    let work = async move |context| stock.read(&context, &store, &sku).await;
+    visit.perform(visit.as_viewer(), "view_shelf", intent, work).await
 }
 
-fn content(visit: &Visit, stock: &Stock) -> Markup {
-    let Stock { facts, outlook, .. } = stock;
+fn content(visit: &Visit, stock: &ShelfCheck) -> Markup {
+    let ShelfCheck { facts, outlook, .. } = stock;
     let mut days =
         facts.history.as_ref().map(|history| history.known_days(&facts.zone)).unwrap_or_default();
     days.drain(..days.len().saturating_sub(DAYS_OF_SALES));
@@ -86,7 +88,7 @@ fn content(visit: &Visit, stock: &Stock) -> Markup {
             @if !days.is_empty() {
                 (figure("Recent sales", "Units a day, net of returns. Today is not over.", chart::bars(&days)))
             }
-            @match projection(&facts.position(), &visit.service.settings.planning) {
+            @match projection(&facts.position(), &visit.settings().planning) {
                 Some(points) => (ahead(visit, stock, &points)),
                 None => (empty("Without a forecast, the days ahead cannot be drawn.")),
             }
@@ -96,7 +98,7 @@ fn content(visit: &Visit, stock: &Stock) -> Markup {
     }
 }
 
-fn ahead(visit: &Visit, stock: &Stock, points: &[ProjectedPoint]) -> Markup {
+fn ahead(visit: &Visit, stock: &ShelfCheck, points: &[ProjectedPoint]) -> Markup {
     let (clock, Some(last)) = (&visit.clock, points.last()) else { return html! {} };
     let deliveries = points.iter().filter(|point| point.delivered > 0.0);
     let mut marks = Vec::from_iter(
@@ -124,7 +126,7 @@ fn ahead(visit: &Visit, stock: &Stock, points: &[ProjectedPoint]) -> Markup {
         clock.when(last.at),
         last.demand_low,
         last.demand_high,
-        percent((2.0 * visit.service.settings.planning.service_level - 1.0).max(0.0)),
+        percent((2.0 * visit.settings().planning.service_level - 1.0).max(0.0)),
     );
     let lasts = format!("At the forecast pace, with the same range. {delivery}");
     html! {

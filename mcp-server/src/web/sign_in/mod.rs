@@ -46,17 +46,17 @@ const KEEP_FRAGMENT: &str =
 /// A provider under `serve --http`, and a link under `web`.
 pub enum SignInMethod {
     Provider(Box<Provider>),
-    Local(Local),
+    Local(LocalSignIn),
 }
 
 /// The sign-in of `web`: one person, and a code that works once.
-pub struct Local {
+pub struct LocalSignIn {
     person: Person,
     code: String,
     used: AtomicBool,
 }
 
-impl Local {
+impl LocalSignIn {
     /// With the code that opens it.
     pub fn new(name: &str) -> (Self, String) {
         let code = CsrfToken::new_random_len(32).into_secret();
@@ -140,7 +140,7 @@ pub async fn begin(
     headers: HeaderMap,
     Query(given): Query<Parameters>,
 ) -> Response {
-    let jar = site.cookies.jar(&headers);
+    let jar = site.cookies.jar(&headers, site.clock.now());
     match &site.sign_in_method {
         SignInMethod::Local(local)
             if same_secret(&given.code, &local.code)
@@ -170,7 +170,7 @@ pub async fn finish(
     Query(given): Query<Parameters>,
 ) -> Response {
     let SignInMethod::Provider(provider) = &site.sign_in_method else { return use_the_link() };
-    let jar = site.cookies.jar(&headers);
+    let jar = site.cookies.jar(&headers, site.clock.now());
     let cookie = attempt_cookie(&given.state);
     let Some((attempt, next)) = jar.get::<(_, String)>(&cookie) else {
         let why = "It took too long, was already used, or began in another browser.";

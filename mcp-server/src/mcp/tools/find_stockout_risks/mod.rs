@@ -16,7 +16,7 @@ use crate::{
         warning::Flag,
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{Findings, RequestContext, Scan, ScanLine, ScanRequest, Selection, Service},
+    service::{Findings, RequestContext, Scan, ScanLine, ScanRequest, Selection, Sweep},
     wording::shelf::sweep_warning,
 };
 
@@ -63,14 +63,11 @@ impl Tool for FindRisks {
         scopes: &[Scope::StockRead],
         effect: Effect::Reads,
     };
+    type UseCase = Sweep;
     type Input = Input;
     type Output = Output;
 
-    async fn run(
-        service: &Service,
-        context: &RequestContext,
-        input: Input,
-    ) -> Result<Answer<Output>> {
+    async fn run(sweep: &Sweep, context: &RequestContext, input: Input) -> Result<Answer<Output>> {
         let Input { skus, category, store_ids: stores, region, limit, list_all, cursor } = input;
         let request = ScanRequest {
             selection: Selection { skus, category, stores, region },
@@ -78,12 +75,12 @@ impl Tool for FindRisks {
             list_all,
             cursor,
         };
-        let scan = service.scan(context, request).await?;
+        let scan = sweep.scan(context, request).await?;
         let next_actions = next_actions(&scan);
-        let Scan { findings, coverage, audit_entry } = scan;
+        let Scan { findings, coverage } = scan;
         let output = Output::new(&findings, &coverage);
         let text = Some(text::tables(&output));
-        Ok(Answer { text, ..Answer::new(output, audit_entry) }
+        Ok(Answer { text, ..Answer::new(output) }
             .warn(coverage.warnings.iter().map(sweep_warning))
             .warn(negative_stock(&findings))
             .warn(held(&findings))

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::{Stream, StreamExt};
 use tokio::time::{Instant, sleep};
 
-use super::Service;
+use super::Audit;
 use crate::{
     domain::{
         chain::{Check, Head, Verdict},
@@ -17,7 +17,7 @@ use crate::{
 const HEADS_AT_ONCE: usize = 200;
 /// When sealing stands still for this long, the check goes on, and lists the rest as outside the
 /// chain.
-const SEALING_PATIENCE: Duration = Duration::from_secs(10);
+const SEALING_STALL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The parts of a check, in their order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub struct Verified {
     pub sealed_just_now: u64,
 }
 
-impl Service {
+impl Audit {
     /// For the command line alone, whose user has every store. `progress` takes roughly how much of
     /// a stage is done, and of how much.
     pub async fn verify_trail(
@@ -91,7 +91,7 @@ impl Service {
     ) -> Result<Sealing> {
         let mut sealing = self.ledger.sealing().await?;
         let mut last_moved = Instant::now();
-        while !sealing.finished && last_moved.elapsed() < SEALING_PATIENCE {
+        while !sealing.finished && last_moved.elapsed() < SEALING_STALL_TIMEOUT {
             progress(VerifyStage::Sealing, sealing.sealed_through, sealing.last_old_step);
             sleep(Duration::from_millis(50)).await;
             let before = std::mem::replace(&mut sealing, self.ledger.sealing().await?);

@@ -1,119 +1,55 @@
-//! Following orders after they are raised.
+//! Brings orders up to StoreLink's latest word, for the use cases that rely on them.
 
-use crate::wording;
 use futures::future::join_all;
 use jiff::Timestamp;
 
+use super::Tracking;
 use crate::{
     domain::{
         actor::Actor,
-        caller::{Caller, SEE_ORDERS},
         catalog::Shelf,
         error::{Code, Error, Result},
-        ids::{OrderId, StoreId},
+        ids::{OrderId, Sku, StoreId},
         order::{Cover, CoverWarning, Line, Order, Report, State},
     },
-    service::{
-        OrderFilter, OrderPage, RequestContext, Service, activity::visible,
-        context::trace_partial_failure,
-    },
+    service::context::trace_partial_failure,
     storelink::{RequestOptions, same_id},
+    wording,
 };
 
-pub enum Tracked {
-    /// With why StoreLink's latest word is missing, if it is.
-    Ours(Box<Order>, Option<Error>),
-    /// StoreLink has it, and the ledger does not or cannot say.
-    Elsewhere(StoreId, Report),
+/// A shelf's current orders, and what they will bring.
+pub struct ShelfOrders {
+    pub orders: Vec<Order>,
+    pub cover: Cover,
 }
 
-impl Service {
-    /// Newest first, as last heard from StoreLink.
-    pub async fn orders(
+impl Tracking {
+    /// A product's orders that are unfinished or changed lately. `None` when the ledger is down.
+    pub(in crate::service) async fn current_orders(
         &self,
-        caller: &Caller,
-        filter: OrderFilter,
-        before: Option<i64>,
-        limit: usize,
-    ) -> Result<OrderPage> {
-        caller.require_any(SEE_ORDERS)?;
-        let stores = visible(caller, filter.stores)?;
-        self.ledger.orders(&OrderFilter { stores, ..filter }, before, limit).await
-    }
-
-    /// `name` is our reference or StoreLink's id. Another store's order is as good as unknown.
-    pub async fn find_order(
-        &self,
-        caller: &Caller,
-        name: &str,
+        sku: &Sku,
         store: Option<&StoreId>,
-    ) -> Result<Order> {
-        caller.require_any(SEE_ORDERS)?;
-        let mut orders = self.ledger.orders_named(name).await?;
-        orders.retain(|order| {
-            caller.sees(&order.shelf.store_id) && store.is_none_or(|id| *id == order.shelf.store_id)
-        });
-        match orders.as_slice() {
-            [] => Err(Error::new(
-                Code::NotFound,
-                format!("The gateway has no record of an order {name}."),
-            )),
-            [newest, rest @ ..]
-                if rest.iter().all(|other| other.shelf.store_id == newest.shelf.store_id) =>
-            {
-                Ok(newest.clone())
-            }
-            _ => Err(Error::invalid(format!(
-                "Several stores have an order {name}. Give `store_id` too."
-            ))),
-        }
+    ) -> Option<Vec<Order>> {
+        self.ledger
+            .if_up(self.ledger.current_orders(sku, store))
+            .await
+            .map_err(trace_partial_failure)
+            .ok()
     }
 
-    /// The order as StoreLink has it now.
-    pub async fn track(
-        &self,
-        context: &RequestContext,
-        name: &OrderId,
-        store: Option<&StoreId>,
-    ) -> Result<Tracked> {
-        context.caller.require_any(SEE_ORDERS)?;
-        store.map(|store| context.caller.require_store(store)).transpose()?;
-        let found = self.ledger.if_up(self.find_order(&context.caller, name.as_str(), store)).await;
-        match (found, store) {
-            (Ok(mut order), _) => {
-                let problem = self.refresh(&context.options, &mut order).await.err();
-                Ok(Tracked::Ours(Box::new(order), problem))
-            }
-            (Err(error), Some(store)) => {
-                self.storelink.require_key(store).await?;
-                let report = self.storelink.order(&context.options, store, name).await;
-                // With the ledger down, StoreLink's "no such order" says nothing about a reference of ours.
-                let ledger_down = error.code() == Code::LedgerUnavailable;
-                let report =
-                    report.map_err(|storelinks| if ledger_down { error } else { storelinks })?;
-                Ok(Tracked::Elsewhere(store.clone(), report))
-            }
-            (Err(error), None) if error.code() == Code::NotFound => {
-                let happened =
-                    format!("{error} If it was raised in StoreLink itself, give `store_id` too.");
-                Err(error.restated(Code::NotFound, happened))
-            }
-            (Err(error), None) => Err(error),
-        }
-    }
-
-    /// What a shelf's orders will bring, after asking StoreLink about those not heard of lately.
-    pub(in crate::service) async fn cover(
+    /// One shelf's orders, after asking StoreLink about those not heard of lately.
+    pub(in crate::service) async fn refreshed_orders(
         &self,
         options: &RequestOptions,
-        orders: &mut [Order],
-    ) -> Cover {
-        self.cover_asking(options, orders, Order::is_due_a_check).await
+        mut orders: Vec<Order>,
+    ) -> ShelfOrders {
+        let cover = self.cover_asking(options, &mut orders, Order::is_due_a_check).await;
+        ShelfOrders { orders, cover }
     }
 
-    /// As [`Self::cover`], and it asks about every order that could stand in a new one's way,
+    /// A shelf's cover, after also asking about every order that could stand in a new one's way,
     /// however lately it was heard of. `None` when the ledger is down.
-    pub(super) async fn cover_for_a_decision(
+    pub(in crate::service) async fn cover_for_a_decision(
         &self,
         options: &RequestOptions,
         line: &Line,
@@ -133,7 +69,8 @@ impl Service {
         let lacks_date = |order: &Order| order.state.is_on_its_way() && order.due().is_none();
         for order in orders.iter_mut().filter(|order| lacks_date(order)) {
             let Shelf { store_id, sku, .. } = &order.shelf;
-            let product = Box::pin(self.product_or_less(options, sku, Some(store_id))).await;
+            let product =
+                Box::pin(self.catalog.product_as_far_as_known(options, sku, Some(store_id))).await;
             order.background.lead_time_days = product.terms.lead_time_days;
         }
         let asked =
@@ -147,7 +84,7 @@ impl Service {
     }
 
     /// Brings `order`, and the ledger if it answers, up to StoreLink's latest word.
-    async fn refresh(&self, options: &RequestOptions, order: &mut Order) -> Result<()> {
+    pub(super) async fn refresh(&self, options: &RequestOptions, order: &mut Order) -> Result<()> {
         let Some(id) = &order.order_id else { return Ok(()) };
         let report = self.report_on(options, order, id).await.map_err(trace_partial_failure);
         if report

@@ -1,22 +1,24 @@
 //! The one place that sends an order: the ledger has it as unconfirmed first, and the reply settles it.
 
-use crate::wording;
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::Outcome;
+use super::{
+    Outcome, RequestContext, Settings,
+    context::{cancelled, trace_partial_failure},
+};
 use crate::{
     domain::{
         actor::Actor,
         error::{Code, Error, Result},
+        ids::StoreId,
         order::{Move, Order, OrderWarning, Status, WrongState},
-        step::{AuditEntry, Step},
+        step::Step,
     },
-    ledger::Transaction,
-    service::{RequestContext, Service, context::trace_partial_failure},
-    storelink::{RequestOptions, Sent, Slot},
+    ledger::{Ledger, Transaction},
+    storelink::{RequestOptions, SendOutcome, Slot, StoreLink},
+    wording,
 };
 
 /// Attempts start within this, which is long enough to ride out a key rotation.
@@ -26,11 +28,46 @@ const MARGIN: Duration = Duration::from_millis(500);
 /// StoreLink's order number is worth waiting for a database that is restarting.
 const SETTLE_FOR: Duration = Duration::from_secs(10);
 
-impl Service {
+/// The one sending path, shared by `Ordering` and `Review`. No front end has it.
+#[derive(Clone)]
+pub(super) struct Sender {
+    pub settings: Arc<Settings>,
+    pub storelink: Arc<StoreLink>,
+    pub ledger: Ledger,
+}
+
+impl Sender {
+    /// Refuses what could not be sent whoever approved it.
+    pub async fn require_sendable(&self, store: &StoreId, quantity: u32) -> Result<()> {
+        self.settings.policy.check_quantity(quantity)?;
+        self.storelink.require_key(store).await
+    }
+
+    /// Waits for a turn at StoreLink. Take it before any lock, so that no lock waits in the queue.
+    pub async fn reserve(&self, context: &RequestContext) -> Result<Slot> {
+        self.storelink.reserve(&context.options).await
+    }
+
+    /// Refuses while ordering is paused, and once the request is called off.
+    pub async fn may_start(
+        &self,
+        context: &RequestContext,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        if let Some(pause) = transaction.pause().await? {
+            let note = pause.note.map(|note| format!(" (\"{note}\")")).unwrap_or_default();
+            return Err(Error::new(
+                Code::Paused,
+                format!("Ordering was paused by {}{note}.", pause.by),
+            ));
+        }
+        if context.is_called_off() { Err(cancelled()) } else { Ok(()) }
+    }
+
     /// Marks the order as being sent. No attempt may start after the instant returned.
-    pub(super) fn release(&self, context: &RequestContext, order: &mut Order) -> Result<Instant> {
+    pub fn release(&self, context: &RequestContext, order: &mut Order) -> Result<Instant> {
         let start_by = Instant::now() + SEND_WINDOW;
-        let now = self.clock.now();
+        let now = context.now();
         let last_attempt_ends = now + SEND_WINDOW + self.storelink.settings().timeout + MARGIN;
         let released = order.release(context.caller.actor(), last_attempt_ends, now);
         released.map_err(|WrongState| wording::order::already_decided(order))?;
@@ -38,7 +75,7 @@ impl Service {
     }
 
     /// An error means that nothing was sent.
-    pub(super) async fn commit_and_send(
+    pub async fn commit_and_send(
         &self,
         mut transaction: Transaction,
         context: &RequestContext,
@@ -62,35 +99,24 @@ impl Service {
 
         let mut outcome = match self.settle_with_retries(context, &order, &sent, &mut step).await {
             Some(order) => Outcome::new(order),
-            None => unrecorded(context, order, &sent, &mut step, self.clock.now()),
+            None => unrecorded(context, order, &sent, &mut step),
         };
         context.publish(step);
         metrics::counter!("storelink_orders_sent_total", "state" => <&str>::from(outcome.order.state))
             .increment(1);
         match sent {
-            Sent::Accepted(_) => {
+            SendOutcome::Accepted(_) => {
                 let revised = |confirmed| OrderWarning::Revised { asked: line.quantity, confirmed };
                 outcome.warnings.extend(outcome.order.confirmed_quantity.map(revised));
             }
-            Sent::Refused(error) | Sent::NotSent(error) => outcome.error = Some(error),
-            Sent::Unknown(error) => {
+            SendOutcome::Refused(error) | SendOutcome::NotSent(error) => {
+                outcome.error = Some(error)
+            }
+            SendOutcome::Unknown(error) => {
                 outcome.warnings.push(OrderWarning::NoClearReply(trace_partial_failure(error)))
             }
         }
         Ok(outcome)
-    }
-
-    pub(in crate::service) async fn commit_with_step(
-        &self,
-        mut transaction: Transaction,
-        context: &RequestContext,
-        audit_entry: AuditEntry,
-    ) -> Result<()> {
-        let mut step = context.step(audit_entry);
-        transaction.add_step(&mut step).await?;
-        transaction.commit().await?;
-        context.publish(step);
-        Ok(())
     }
 
     /// A commit that reports an error may still have gone through. Nothing was sent, so nobody should have
@@ -102,7 +128,7 @@ impl Service {
         error: &Error,
         mut step: Step,
     ) {
-        let sent = Sent::NotSent(error.clone());
+        let sent = SendOutcome::NotSent(error.clone());
         if self.settle_with_retries(context, order, &sent, &mut step).await.is_some() {
             context.publish(step);
         }
@@ -112,7 +138,7 @@ impl Service {
         &self,
         context: &RequestContext,
         order: &Order,
-        sent: &Sent,
+        sent: &SendOutcome,
         step: &mut Step,
     ) -> Option<Order> {
         let give_up = Instant::now() + SETTLE_FOR;
@@ -134,7 +160,7 @@ impl Service {
         &self,
         context: &RequestContext,
         released: &Order,
-        sent: &Sent,
+        sent: &SendOutcome,
         step: &mut Step,
     ) -> Result<Option<Order>> {
         let (mut transaction, mut order) = self.ledger.begin_on(released).await?;
@@ -146,7 +172,7 @@ impl Service {
         if since.iter().any(|change| change.status == Status::PendingApproval) {
             return Ok(Some(order));
         }
-        apply(context, &mut order, sent, step, self.clock.now());
+        apply(context, &mut order, sent, step);
         transaction.update(&order).await?;
         transaction.add_outcome(step).await?;
         transaction.commit().await?;
@@ -154,22 +180,17 @@ impl Service {
     }
 }
 
-fn apply(
-    context: &RequestContext,
-    order: &mut Order,
-    sent: &Sent,
-    step: &mut Step,
-    now: Timestamp,
-) {
+fn apply(context: &RequestContext, order: &mut Order, sent: &SendOutcome, step: &mut Step) {
+    let now = context.now();
     // It is refused if the order is settled already: by an earlier try, or by a person while this
     // one stalled.
     let _ = match sent {
-        Sent::Accepted(report) => order.accept(Move::Accept, report, Actor::StoreLink, now),
-        Sent::Refused(error) => {
+        SendOutcome::Accepted(report) => order.accept(Move::Accept, report, Actor::StoreLink, now),
+        SendOutcome::Refused(error) => {
             order.apply(Move::Refuse, Actor::Gateway, Some(error.for_buyer()), now)
         }
-        Sent::NotSent(error) => order.mark_not_sent(error.for_buyer(), now),
-        Sent::Unknown(error) => {
+        SendOutcome::NotSent(error) => order.mark_not_sent(error.for_buyer(), now),
+        SendOutcome::Unknown(error) => {
             order.apply(Move::Lose, Actor::Gateway, Some(error.to_string()), now)
         }
     };
@@ -184,10 +205,9 @@ fn apply(
 fn unrecorded(
     context: &RequestContext,
     mut order: Order,
-    sent: &Sent,
+    sent: &SendOutcome,
     step: &mut Step,
-    now: Timestamp,
 ) -> Outcome {
-    apply(context, &mut order, sent, step, now);
+    apply(context, &mut order, sent, step);
     Outcome { warnings: vec![OrderWarning::OutcomeNotRecorded], ..Outcome::new(order) }
 }

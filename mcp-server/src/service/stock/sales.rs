@@ -8,15 +8,16 @@ use std::sync::{
 use jiff::{SignedDuration, Timestamp};
 use moka::future::Cache;
 
-use super::{Service, context::trace_partial_failure};
 use crate::{
+    clock::Clock,
     domain::{
         error::{Code, Error, Result},
         forecast::{HISTORY_DAYS, HourlySales, Sale},
         ids::{Sku, StoreId},
         units::Units,
     },
-    storelink::RequestOptions,
+    service::context::trace_partial_failure,
+    storelink::{RequestOptions, StoreLink},
 };
 
 const CACHE_BYTES: u64 = 64 << 20;
@@ -29,7 +30,10 @@ const KEEP_REFUSAL: SignedDuration = SignedDuration::from_mins(15);
 /// A till's clock may be this far ahead of ours.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
 
-pub struct Histories {
+/// Reads sales, and keeps the histories so that a repeat asks for less.
+pub struct SalesReader {
+    storelink: Arc<StoreLink>,
+    clock: Clock,
     cache: Cache<(StoreId, Sku), CachedHistory>,
     cap: RowCap,
 }
@@ -41,6 +45,7 @@ struct CachedHistory {
     good_until: Timestamp,
 }
 
+/// What a shelf has sold.
 pub struct Sales {
     pub last_24h: Units,
     pub history: Option<Arc<HourlySales>>,
@@ -48,20 +53,24 @@ pub struct Sales {
     pub future_rows: usize,
 }
 
-pub fn histories() -> Histories {
-    const ENTRY_BYTES: usize = 400;
-    let weigh = |_: &_, cached: &CachedHistory| {
-        (ENTRY_BYTES + cached.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32
-    };
-    let cache = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
-    Histories {
-        cache: cache.time_to_live(KEEP_HISTORY.unsigned_abs()).build(),
-        cap: RowCap::default(),
+impl SalesReader {
+    /// It starts with no history.
+    pub fn new(storelink: Arc<StoreLink>, clock: Clock) -> Self {
+        const ENTRY_BYTES: usize = 400;
+        let weigh = |_: &_, cached: &CachedHistory| {
+            (ENTRY_BYTES + cached.history.as_ref().map_or(0, |h| h.size_in_bytes())) as u32
+        };
+        let cache = Cache::builder().max_capacity(CACHE_BYTES).weigher(weigh);
+        Self {
+            storelink,
+            clock,
+            cache: cache.time_to_live(KEEP_HISTORY.unsigned_abs()).build(),
+            cap: RowCap::default(),
+        }
     }
-}
 
-impl Service {
-    pub(super) async fn sales(
+    /// The last 24 hours, and the history if StoreLink gives it.
+    pub async fn with_history(
         &self,
         options: &RequestOptions,
         store: &StoreId,
@@ -69,24 +78,24 @@ impl Service {
         now: Timestamp,
     ) -> Result<Sales> {
         let key = (store.clone(), sku.clone());
-        let Some(cached) =
-            self.histories.cache.get(&key).await.filter(|cached| now < cached.good_until)
+        let Some(cached) = self.cache.get(&key).await.filter(|cached| now < cached.good_until)
         else {
             return Box::pin(self.first_sales(options, key, now)).await;
         };
         let Some(history) = cached.history else {
-            return self.day_of_sales(options, store, sku, now).await;
+            return self.last_day(options, store, sku, now).await;
         };
         let since = whole_hour(history.until().min(now) - REREAD);
         let rows = self.storelink.sales(options, store, sku, since).await?;
-        if self.histories.cap.may_have_cut(&rows, now) {
-            self.histories.cache.invalidate(&key).await;
+        if self.cap.may_have_cut(&rows, now) {
+            self.cache.invalidate(&key).await;
             return Box::pin(self.first_sales(options, key, now)).await;
         }
         Ok(self.total_sales(&rows, Some(Arc::new(history.updated(since, now, &rows))), now))
     }
 
-    pub(super) async fn day_of_sales(
+    /// The last 24 hours alone.
+    pub async fn last_day(
         &self,
         options: &RequestOptions,
         store: &StoreId,
@@ -97,7 +106,7 @@ impl Service {
     }
 
     fn whole_day(&self, rows: &[Sale], now: Timestamp) -> Result<Sales> {
-        if self.histories.cap.has_cut(rows) {
+        if self.cap.has_cut(rows) {
             let happened = format!(
                 "StoreLink gives only {} till rows at once, which is less than a day's.",
                 rows.len()
@@ -124,13 +133,12 @@ impl Service {
                     return Err(error);
                 }
                 Err(error) => {
-                    let sales = self.day_of_sales(options, store, sku, now).await?;
+                    let sales = self.last_day(options, store, sku, now).await?;
                     if matches!(
                         trace_partial_failure(error).code(),
                         Code::Rejected | Code::ReplyTooLarge
                     ) {
-                        self.histories
-                            .cache
+                        self.cache
                             .insert(
                                 key,
                                 CachedHistory { history: None, good_until: now + KEEP_REFUSAL },
@@ -147,19 +155,18 @@ impl Service {
         );
         let mut sales = whole;
         let mut keep_for = KEEP_HISTORY;
-        if self.histories.cap.may_have_cut(&rows, now) {
+        if self.cap.may_have_cut(&rows, now) {
             let day = self.storelink.sales(options, store, sku, now - DAY).await?;
             let count = |rows: &[Sale]| {
                 rows.iter().filter(|row| (now - DAY..now).contains(&row.at)).count()
             };
             if count(&day) > count(&rows) {
-                self.histories.cap.found.store(rows.len(), Relaxed);
+                self.cap.found.store(rows.len(), Relaxed);
                 sales = self.whole_day(&day, now)?;
                 keep_for = KEEP_REFUSAL;
             }
         }
-        self.histories
-            .cache
+        self.cache
             .insert(
                 key,
                 CachedHistory { history: sales.history.clone(), good_until: now + keep_for },

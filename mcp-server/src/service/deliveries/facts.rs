@@ -1,6 +1,5 @@
 //! What StoreLink and the assortment can add to a document. It is best effort, and gathered before any lock.
 
-use crate::domain::actor::Actor;
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
@@ -9,8 +8,10 @@ use std::{
 use futures::future::join_all;
 use jiff::Timestamp;
 
+use super::Deliveries;
 use crate::{
     domain::{
+        actor::Actor,
         catalog::{Store, store_label},
         delivery::{Claim, Comparison, Delivery, Discrepancy, Document, ProductFacts},
         error::Result,
@@ -18,11 +19,11 @@ use crate::{
         order::{Order, Report, State},
         units::Units,
     },
-    service::{Product, RequestContext, Service, context::trace_partial_failure, stock::shelf},
+    service::{Product, RequestContext, context::trace_partial_failure},
     storelink::{Lane, RequestOptions},
 };
 
-pub struct Survey {
+pub struct DocumentFacts {
     store: Arc<Store>,
     products: HashMap<Sku, Product>,
     known: ProductFacts,
@@ -30,13 +31,13 @@ pub struct Survey {
     warning: Option<String>,
 }
 
-impl Service {
+impl Deliveries {
     /// Also gives the orders that the document can be about, as they were without a lock.
-    pub(super) async fn survey(
+    pub(super) async fn facts(
         &self,
         context: &RequestContext,
         document: &Document,
-    ) -> Result<(Survey, Vec<Order>)> {
+    ) -> Result<(DocumentFacts, Vec<Order>)> {
         let orders = self.ledger.orders_for(document).await?;
         let store_id = &document.store_id;
         let options = || RequestOptions {
@@ -47,25 +48,25 @@ impl Service {
         let first = options();
         let skus = document.skus();
         let product = |sku: Sku| async move {
-            let product = self.product_or_less(&first, &sku, Some(store_id)).await;
+            let product = self.catalog.product_as_far_as_known(&first, &sku, Some(store_id)).await;
             (sku, product)
         };
         let products = join_all(Vec::from_iter(skus.iter().copied().cloned().map(product)));
-        let (store, products) = tokio::join!(self.store_or_less(&first, store_id), products);
+        let (store, products) =
+            tokio::join!(self.catalog.store_as_far_as_known(&first, store_id), products);
         let mut known = ProductFacts {
             price_tolerance_percent: self.settings.price_tolerance_percent,
             ..ProductFacts::default()
         };
         for (sku, product) in &products {
-            let cost =
-                self.assortment.as_ref().and_then(|assortment| assortment.get(sku)?.unit_cost);
+            let cost = self.catalog.listed(sku).and_then(|listed| listed.unit_cost);
             known.unit_costs.extend(cost.map(|cost| (sku.clone(), cost)));
             let supplier = product.item.as_ref().and_then(|item| item.supplier_id.clone());
             known.suppliers.extend(supplier.map(|supplier| (sku.clone(), supplier)));
         }
 
         // An order that was delivered or cancelled since we last heard must not be called missing.
-        let findings = document.compare(&orders, &known, self.clock.now()).matching.discrepancies;
+        let findings = document.compare(&orders, &known, context.now()).matching.discrepancies;
         let at_stake: HashSet<&Sku> = findings.iter().map(|found| &found.sku).chain(skus).collect();
         let second = options();
         let mut asked = Vec::new();
@@ -74,7 +75,7 @@ impl Service {
             .filter(|order| order.state == State::Open && at_stake.contains(&order.shelf.sku))
         {
             asked.extend(order.order_id.as_ref().map(|id| async move {
-                (order.reference.clone(), self.report_on(&second, order, id).await)
+                (order.reference.clone(), self.tracking.report_on(&second, order, id).await)
             }));
         }
         let mut reports = HashMap::new();
@@ -92,13 +93,19 @@ impl Service {
             }
         }
         Ok((
-            Survey { store, products: products.into_iter().collect(), known, reports, warning },
+            DocumentFacts {
+                store,
+                products: products.into_iter().collect(),
+                known,
+                reports,
+                warning,
+            },
             orders,
         ))
     }
 }
 
-impl Survey {
+impl DocumentFacts {
     pub fn store(&self) -> String {
         store_label(&self.store.id, self.store.name.as_deref())
     }
@@ -128,7 +135,7 @@ impl Survey {
         Some(Claim {
             id: 0,
             shelf: described
-                .map(|product| shelf(&self.store, sku, product))
+                .map(|product| product.shelf_at(&self.store, sku))
                 .or_else(|| Some(order?.shelf.clone()))?,
             supplier_id: (ordered.and_then(|ordered| ordered.supplier_id.clone()))
                 .or_else(|| self.known.suppliers.get(sku).cloned()),

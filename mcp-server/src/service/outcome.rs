@@ -23,12 +23,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(in crate::service) fn new(order: Order) -> Self {
+    pub(super) fn new(order: Order) -> Self {
         Self { order, duplicate: false, would: None, warnings: Vec::new(), error: None }
     }
 
     /// Where one order was asked for, its failure is the call's.
-    pub(in crate::service) fn or_error(self) -> Result<Self> {
+    pub(super) fn or_error(self) -> Result<Self> {
         let Some(error) = self.error.clone() else { return Ok(self) };
         let reference = &self.order.reference;
         let mut happened = match self.order.state {

@@ -1,53 +1,83 @@
 //! Stores and products, from StoreLink and the buyers' assortment together.
 
+mod product;
+
 use std::{collections::HashMap, sync::Arc};
 
-use super::{RequestContext, Service, context::trace_partial_failure};
+pub use product::Product;
+
+use super::{RequestContext, context::trace_partial_failure};
 use crate::{
-    assortment::{Assortment, fold},
+    assortment::{self, Assortment, fold},
     domain::{
         caller::Scope,
         catalog::{Item, Store, Supplier},
         error::{Code, Error, Result},
-        forecast::Terms,
         ids::{Sku, StoreId, SupplierId},
-        warning::ShelfWarning,
+        step::AuditEntry,
+        text::counted,
     },
-    storelink::RequestOptions,
+    storelink::{RequestOptions, StoreLink},
     wording::shelf::KEYS_UNREADABLE,
 };
 
+/// Stores, and what to know about the list.
 pub struct StoreList {
     pub stores: Vec<Arc<Store>>,
     pub warnings: Vec<String>,
 }
 
-/// All that could be found out about a product.
-#[derive(Debug, Clone)]
-pub struct Product {
-    pub name: Option<String>,
-    pub category: Option<String>,
-    pub item: Option<Arc<Item>>,
-    pub supplier: Option<Arc<Supplier>>,
-    /// StoreLink's, with the assortment's overrides.
-    pub terms: Terms,
-    /// Why `item` or `supplier` is missing.
-    pub problem: Option<Error>,
+/// Looks up what changes rarely.
+pub struct Catalog {
+    pub(super) storelink: Arc<StoreLink>,
+    pub(super) assortment: Option<Assortment>,
 }
 
-impl Product {
-    /// Says what could not be looked up, and why.
-    pub fn warning(&self) -> Option<ShelfWarning> {
-        self.problem.clone().map(match self.item {
-            Some(_) => ShelfWarning::SupplierUnknown,
-            None => ShelfWarning::ProductUnknown,
-        })
-    }
-}
-
-impl Service {
-    /// The caller's stores that we hold a key for. `query` matches an id, or words of a name, city or region.
+impl Catalog {
+    /// As [`Self::find_stores`], with a step.
     pub async fn list_stores(
+        &self,
+        context: &RequestContext,
+        query: Option<&str>,
+    ) -> Result<StoreList> {
+        let list = self.find_stores(context, query).await?;
+        let matching = query.map(|query| format!(" that match \"{query}\"")).unwrap_or_default();
+        let found = format!("Found {}.", counted(list.stores.len(), "store"));
+        context.describe(AuditEntry::new(format!("Listed the stores{matching}."), found));
+        Ok(list)
+    }
+
+    /// All the caller's stores, with a step.
+    pub async fn all_stores(&self, context: &RequestContext) -> Result<StoreList> {
+        let list = self.find_stores(context, None).await?;
+        let found = format!("It has {}.", counted(list.stores.len(), "store"));
+        context.describe(AuditEntry::new("Read the list of stores.", found));
+        Ok(list)
+    }
+
+    /// The assortment's products that match `query`, best first.
+    pub fn search(
+        &self,
+        context: &RequestContext,
+        query: &str,
+        category: Option<&str>,
+    ) -> Result<Vec<&assortment::Product>> {
+        let matches = self.assortment_with(context, category)?.search(query, category);
+        let did = format!("Searched the product list for \"{query}\".");
+        context.describe(AuditEntry::new(
+            did,
+            format!("Found {}.", counted(matches.len(), "product")),
+        ));
+        Ok(matches)
+    }
+
+    /// The help page has no use case of its own, but reading it is a step like any other.
+    pub fn note_help_was_read(&self, context: &RequestContext) {
+        context.describe(AuditEntry::new("Read the help page.", ""));
+    }
+
+    /// The caller's stores that we hold a key for. `query` matches an id, or words of a name, city or region.
+    pub async fn find_stores(
         &self,
         context: &RequestContext,
         query: Option<&str>,
@@ -85,7 +115,7 @@ impl Service {
     }
 
     /// Fails if StoreLink cannot describe the product. `via` is the store whose key to prefer.
-    pub async fn product(
+    pub(super) async fn product(
         &self,
         context: &RequestContext,
         sku: &Sku,
@@ -99,15 +129,19 @@ impl Service {
         Ok(self.complete_product(&context.options, sku, Ok(item), via).await)
     }
 
+    /// From StoreLink, or the cache.
     pub async fn supplier(
         &self,
         context: &RequestContext,
         id: &SupplierId,
     ) -> Result<Arc<Supplier>> {
         context.caller.require(Scope::StockRead)?;
-        self.storelink.supplier(&context.options, id, None).await
+        let supplier = self.storelink.supplier(&context.options, id, None).await?;
+        context.describe(AuditEntry::new(format!("Looked up the supplier {}.", supplier.name), ""));
+        Ok(supplier)
     }
 
+    /// The buyers' product list, if the gateway has one.
     pub fn assortment(&self, context: &RequestContext) -> Result<&Assortment> {
         context.caller.require(Scope::StockRead)?;
         self.assortment.as_ref().ok_or_else(|| {
@@ -146,6 +180,20 @@ impl Service {
             .collect()
     }
 
+    /// The caller's stores, with their names if StoreLink gives them in a moment.
+    pub async fn store_names(&self, context: &RequestContext) -> Vec<(StoreId, Option<String>)> {
+        let listed = self
+            .storelink
+            .stores(&context.options.best_effort())
+            .await
+            .map_err(trace_partial_failure);
+        let listed = listed.unwrap_or_default();
+        let mut names: HashMap<_, _> =
+            listed.iter().map(|store| (store.id.clone(), store.name.clone())).collect();
+        let named = |id: StoreId| (id.clone(), names.remove(&id).flatten());
+        self.stores_of(context).await.into_iter().map(named).collect()
+    }
+
     /// Refuses, before any request, a caller without the scope or the store, and a store without a key.
     pub(super) async fn admit(
         &self,
@@ -158,7 +206,7 @@ impl Service {
         self.storelink.require_key(store).await
     }
 
-    pub(super) async fn product_or_less(
+    pub(super) async fn product_as_far_as_known(
         &self,
         options: &RequestOptions,
         sku: &Sku,
@@ -167,14 +215,27 @@ impl Service {
         self.complete_product(options, sku, self.storelink.item(options, sku, via).await, via).await
     }
 
-    pub(super) async fn store_or_less(&self, options: &RequestOptions, id: &StoreId) -> Arc<Store> {
+    pub(super) async fn store_as_far_as_known(
+        &self,
+        options: &RequestOptions,
+        id: &StoreId,
+    ) -> Arc<Store> {
         let store = self.storelink.store(options, id).await.map_err(trace_partial_failure);
         store.unwrap_or_else(|_| Arc::new(Store::unnamed(id.clone())))
     }
 
     pub(super) async fn product_name_if_known(&self, sku: &Sku) -> Option<String> {
-        let listed = || Some(self.assortment.as_ref()?.get(sku)?.name.as_deref()?.to_owned());
+        let listed = || Some(self.listed(sku)?.name.as_deref()?.to_owned());
         self.storelink.item_if_known(sku).await.map(|item| item.name.clone()).or_else(listed)
+    }
+
+    pub(super) async fn store_name_if_known(&self, id: &StoreId) -> Option<String> {
+        self.storelink.store_if_known(id).await?.name.clone()
+    }
+
+    /// The assortment's line for a product.
+    pub(super) fn listed(&self, sku: &Sku) -> Option<&assortment::Product> {
+        self.assortment.as_ref()?.get(sku)
     }
 
     pub(super) fn keys_warning(&self) -> Option<String> {
@@ -196,30 +257,7 @@ impl Service {
             item.as_ref().err().or(supplier.as_ref().err()).cloned().map(trace_partial_failure);
         let item = item.ok();
         let supplier = supplier.ok().flatten();
-        let listed = self.assortment.as_ref().and_then(|assortment| assortment.get(sku));
-        Product {
-            name: item
-                .as_ref()
-                .map(|item| item.name.clone())
-                .or_else(|| Some(listed?.name.as_deref()?.into())),
-            category: (item.as_ref().and_then(|item| item.category.clone()))
-                .or_else(|| Some(listed?.category.as_deref()?.into())),
-            terms: Terms {
-                lead_time_days: supplier.as_ref().and_then(|supplier| supplier.lead_time_days),
-                min_order_quantity: supplier
-                    .as_ref()
-                    .and_then(|supplier| supplier.min_order_quantity),
-                case_pack: listed
-                    .and_then(|listed| listed.case_pack)
-                    .or_else(|| item.as_ref()?.case_pack),
-                shelf_life_days: (listed.and_then(|listed| listed.shelf_life_days))
-                    .or_else(|| item.as_ref()?.shelf_life_days),
-                reorder_point: listed.and_then(|listed| listed.reorder_point),
-            },
-            item,
-            supplier,
-            problem,
-        }
+        Product::new(item, supplier, self.listed(sku), problem)
     }
 }
 

@@ -1,0 +1,40 @@
+//! What an agent can reach.
+
+use std::sync::Arc;
+
+use crate::service::{
+    Catalog, Deliveries, Health, Ordering, Requests, Settings, Stock, Sweep, Tracking,
+};
+
+/// All that `mcp` is handed. Nothing in it can approve, decline, resolve or pause.
+pub struct AgentUseCases {
+    pub settings: Arc<Settings>,
+    pub requests: Arc<Requests>,
+    pub health: Arc<Health>,
+    pub catalog: Arc<Catalog>,
+    pub stock: Arc<Stock>,
+    pub sweep: Arc<Sweep>,
+    pub ordering: Arc<Ordering>,
+    pub tracking: Arc<Tracking>,
+    pub deliveries: Arc<Deliveries>,
+}
+
+/// A use case that a tool may name as its own.
+pub trait ForAgents: Sync {
+    fn pick(all: &AgentUseCases) -> &Self;
+}
+
+macro_rules! for_agents {
+    ($($field:ident: $use_case:ty),+) => {$(
+        impl ForAgents for $use_case {
+            fn pick(all: &AgentUseCases) -> &Self {
+                &all.$field
+            }
+        }
+    )+};
+}
+
+for_agents!(
+    catalog: Catalog, stock: Stock, sweep: Sweep, ordering: Ordering, tracking: Tracking,
+    deliveries: Deliveries
+);

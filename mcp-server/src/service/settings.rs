@@ -1,0 +1,61 @@
+//! The settings that the use cases follow.
+
+use std::time::Duration;
+
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+
+use crate::domain::{
+    error::{Code, Error, Result},
+    forecast::Planning,
+    ids::Reference,
+    order::Policy,
+};
+
+/// Fixed when the process starts.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub policy: Policy,
+    pub planning: Planning,
+    pub read_only: bool,
+    /// Why this installation cannot keep orders safely, if so.
+    pub no_orders_because: Option<&'static str>,
+    /// The buyers' clock, and that of a store for which StoreLink names none.
+    pub zone: TimeZone,
+    /// For a whole call, retries included.
+    pub call_timeout: Duration,
+    /// After this, a scan or a plan answers with what it has.
+    pub bulk_timeout: Duration,
+    pub price_tolerance_percent: f64,
+    /// Where the buyer's pages are, without a closing slash.
+    pub public_url: String,
+}
+
+impl Settings {
+    /// The date on the buyers' clock.
+    pub fn date(&self, at: Timestamp) -> Date {
+        self.zone.to_datetime(at).date()
+    }
+
+    /// When a day on the buyers' clock begins, and when the next one does.
+    pub fn day(&self, date: Date) -> Result<(Timestamp, Timestamp)> {
+        let start = |date: Date| self.zone.to_timestamp(date.into());
+        let day = start(date).and_then(|from| Ok((from, start(date.tomorrow()?)?)));
+        let known = day.ok().filter(|_| (2000..3000).contains(&date.year()));
+        known.ok_or_else(|| Error::invalid(format!("{date} is not a day that the gateway knows.")))
+    }
+
+    /// Where a buyer decides on an order.
+    pub fn approval_url(&self, reference: &Reference) -> String {
+        format!("{}/approvals#{reference}", self.public_url)
+    }
+
+    /// Whatever changes an order, a delivery or a claim asks this first.
+    pub(super) fn require_writable(&self) -> Result<()> {
+        let read_only =
+            self.read_only.then_some("This gateway is read-only, so it changes no order.");
+        match self.no_orders_because.or(read_only) {
+            Some(why) => Err(Error::new(Code::ToolUnavailable, why)),
+            None => Ok(()),
+        }
+    }
+}

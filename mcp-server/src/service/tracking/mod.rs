@@ -1,0 +1,164 @@
+//! Following orders after they are raised.
+
+mod refresh;
+
+use std::sync::Arc;
+
+pub(super) use refresh::ShelfOrders;
+
+use super::{Catalog, RequestContext, Settings};
+use crate::{
+    clock::Clock,
+    domain::{
+        caller::SEE_ORDERS,
+        error::{Code, Error, Result},
+        ids::{OrderId, StoreId},
+        order::{Order, Report},
+        step::{AuditEntry, StepOutcome},
+        text::counted,
+    },
+    ledger::{Ledger, OrderFilter, OrderPage, Pause},
+    storelink::StoreLink,
+    wording,
+};
+
+/// An order that was looked up by its name.
+pub enum Tracked {
+    /// With why StoreLink's latest word is missing, if it is.
+    Ours(Box<Order>, Option<Error>),
+    /// StoreLink has it, and the ledger does not or cannot say.
+    Elsewhere(StoreId, Report),
+}
+
+/// Finds orders, and follows them at StoreLink. It can raise and decide none.
+pub struct Tracking {
+    /// For the time zone and the address of the pages.
+    pub settings: Arc<Settings>,
+    pub(super) clock: Clock,
+    pub(super) storelink: Arc<StoreLink>,
+    pub(super) ledger: Ledger,
+    pub(super) catalog: Arc<Catalog>,
+}
+
+impl Tracking {
+    /// As [`Self::orders`], with a step.
+    pub async fn list(
+        &self,
+        context: &RequestContext,
+        filter: OrderFilter,
+        before: Option<i64>,
+        limit: usize,
+    ) -> Result<OrderPage> {
+        let page = self.orders(context, filter.clone(), before, limit).await?;
+        let more = if page.next.is_some() { ", and there are more" } else { "" };
+        let found = format!("Found {}{more}.", counted(page.orders.len(), "order"));
+        let store = filter
+            .stores
+            .as_ref()
+            .filter(|stores| stores.len() == 1)
+            .and_then(|stores| stores.first());
+        context
+            .describe(AuditEntry::new("Listed orders.", found).about(store, filter.sku.as_ref()));
+        Ok(page)
+    }
+
+    /// The held, unconfirmed and open orders, with a step.
+    pub async fn unfinished(
+        &self,
+        context: &RequestContext,
+        before: Option<i64>,
+        limit: usize,
+    ) -> Result<OrderPage> {
+        let filter = OrderFilter { unfinished: true, ..OrderFilter::default() };
+        let page = self.orders(context, filter, before, limit).await?;
+        let found = format!("The page has {}.", counted(page.orders.len(), "order"));
+        context.describe(AuditEntry::new("Read the open orders.", found));
+        Ok(page)
+    }
+
+    /// Newest first, as last heard from StoreLink.
+    pub async fn orders(
+        &self,
+        context: &RequestContext,
+        filter: OrderFilter,
+        before: Option<i64>,
+        limit: usize,
+    ) -> Result<OrderPage> {
+        context.caller.require_any(SEE_ORDERS)?;
+        let stores = context.caller.visible_stores(filter.stores)?;
+        self.ledger.orders(&OrderFilter { stores, ..filter }, before, limit).await
+    }
+
+    /// `name` is our reference or StoreLink's id. Another store's order is as good as unknown.
+    pub async fn find_order(
+        &self,
+        context: &RequestContext,
+        name: &str,
+        store: Option<&StoreId>,
+    ) -> Result<Order> {
+        context.caller.require_any(SEE_ORDERS)?;
+        let mut orders = self.ledger.orders_named(name).await?;
+        orders.retain(|order| {
+            context.caller.sees(&order.shelf.store_id)
+                && store.is_none_or(|id| *id == order.shelf.store_id)
+        });
+        match orders.as_slice() {
+            [] => Err(Error::new(
+                Code::NotFound,
+                format!("The gateway has no record of an order {name}."),
+            )),
+            [newest, rest @ ..]
+                if rest.iter().all(|other| other.shelf.store_id == newest.shelf.store_id) =>
+            {
+                Ok(newest.clone())
+            }
+            _ => Err(Error::invalid(format!(
+                "Several stores have an order {name}. Give `store_id` too."
+            ))),
+        }
+    }
+
+    /// The order as StoreLink has it now.
+    pub async fn track(
+        &self,
+        context: &RequestContext,
+        name: &OrderId,
+        store: Option<&StoreId>,
+    ) -> Result<Tracked> {
+        context.caller.require_any(SEE_ORDERS)?;
+        store.map(|store| context.caller.require_store(store)).transpose()?;
+        let found = self.ledger.if_up(self.find_order(context, name.as_str(), store)).await;
+        match (found, store) {
+            (Ok(mut order), _) => {
+                let problem = self.refresh(&context.options, &mut order).await.err();
+                let did = format!("Checked on the order of {}.", wording::order::summary(&order));
+                context.describe(wording::order::entry(&order, did).with_outcome(StepOutcome::Ok));
+                Ok(Tracked::Ours(Box::new(order), problem))
+            }
+            (Err(error), Some(store)) => {
+                self.storelink.require_key(store).await?;
+                let report = self.storelink.order(&context.options, store, name).await;
+                // With the ledger down, StoreLink's "no such order" says nothing about a reference of ours.
+                let ledger_down = error.code() == Code::LedgerUnavailable;
+                let report =
+                    report.map_err(|storelinks| if ledger_down { error } else { storelinks })?;
+                let did = format!("Checked on order {} for store {store}.", report.order_id);
+                let entry = AuditEntry::new(did, wording::order::reported(&report.status));
+                context.describe(entry.about(Some(store), None));
+                Ok(Tracked::Elsewhere(store.clone(), report))
+            }
+            (Err(error), None) if error.code() == Code::NotFound => {
+                let happened =
+                    format!("{error} If it was raised in StoreLink itself, give `store_id` too.");
+                Err(error.restated(Code::NotFound, happened))
+            }
+            (Err(error), None) => Err(error),
+        }
+    }
+
+    /// Whether ordering is paused, and by whom.
+    pub async fn current_pause(&self, context: &RequestContext) -> Result<Option<Pause>> {
+        context.caller.require_any(SEE_ORDERS)?;
+        self.ledger.pause().await
+    }
+}
