@@ -1,16 +1,17 @@
-//! The library behind the `storelink-mcp` binary. Its interface is the command line: see `storelink-mcp --help`.
+//! The library behind the `storelink-mcp` binary. Its interface is the command line, and its one
+//! public item is [`cli::run`]: see `storelink-mcp --help`.
 
-pub mod app;
-pub mod assortment;
-pub mod auth;
+mod app;
+mod assortment;
+mod auth;
 pub mod cli;
-pub mod clock;
-pub mod config;
-pub mod domain;
-pub mod ledger;
-pub mod mcp;
-pub mod service;
-pub mod sheet;
-pub mod storelink;
-pub mod web;
-pub mod wording;
+mod clock;
+mod config;
+mod domain;
+mod ledger;
+mod mcp;
+mod service;
+mod sheet;
+mod storelink;
+mod web;
+mod wording;

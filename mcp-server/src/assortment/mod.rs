@@ -59,11 +59,6 @@ impl Assortment {
         self.products.len()
     }
 
-    /// Never true of a list that was read from a file.
-    pub fn is_empty(&self) -> bool {
-        self.products.is_empty()
-    }
-
     /// By the exact SKU: leading zeros and letter case count.
     pub fn get(&self, sku: &Sku) -> Option<&Product> {
         self.products.get(self.products.binary_search_by(|product| product.sku.cmp(sku)).ok()?)
