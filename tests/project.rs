@@ -77,6 +77,44 @@ fn imports_point_down() {
     }
 }
 
+/// The files of `mcp-server/src` below `folder` in whose code, comments aside, `word` stands.
+fn files_that_say(folder: &str, word: &str) -> Vec<PathBuf> {
+    let source = root().join("mcp-server/src");
+    let is_part_of_a_name = |c: char| c.is_alphanumeric() || c == '_';
+    let says = |line: &str| {
+        line.match_indices(word).any(|(at, _)| {
+            !line[..at].ends_with(is_part_of_a_name)
+                && !line[at + word.len()..].starts_with(is_part_of_a_name)
+        })
+    };
+    let mut files = files(&source.join(folder), "rs");
+    files.retain(|file| {
+        let text = fs::read_to_string(file).unwrap();
+        text.lines().any(|line| !line.trim_start().starts_with("//") && says(line))
+    });
+    files.iter().map(|file| file.strip_prefix(&source).unwrap().into()).collect()
+}
+
+#[test]
+fn a_front_end_cannot_name_what_it_is_not_handed() {
+    let barred = [("mcp", "Review"), ("mcp", "Audit"), ("web", "Arc<Ordering>")];
+    let barred_to_both =
+        ["UseCases", "Ledger", "Arc<StoreLink>"].map(|word| [("mcp", word), ("web", word)]);
+    for (folder, word) in barred.into_iter().chain(barred_to_both.concat()) {
+        assert_ne!(files_that_say("service", word), [] as [PathBuf; 0], "{word} is gone");
+        assert_eq!(files_that_say(folder, word), [] as [PathBuf; 0], "{folder} names {word}");
+    }
+}
+
+#[test]
+fn only_the_clock_reads_the_time() {
+    for read in ["Timestamp::now", "Zoned::now", "SystemTime::now"] {
+        let expected =
+            Vec::from_iter((read == "Timestamp::now").then(|| PathBuf::from("clock.rs")));
+        assert_eq!(files_that_say("", read), expected, "{read}");
+    }
+}
+
 /// A module's or an item's path, one word for each part.
 type Words = Vec<String>;
 
