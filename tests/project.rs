@@ -251,7 +251,10 @@ fn no_two_files_import_each_other() {
 
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
-    for page in files(&root().join("docs"), "md").into_iter().chain([root().join("README.md")]) {
+    for page in files(&root().join("docs"), "md")
+        .into_iter()
+        .chain(["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|page| root().join(page)))
+    {
         let text = fs::read_to_string(&page).unwrap();
         let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
         for link in links.filter(|link| !link.starts_with("http")) {
