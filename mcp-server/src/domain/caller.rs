@@ -81,7 +81,8 @@ pub struct Caller {
 }
 
 impl Caller {
-    /// A program. It can never approve, whatever its token says. `stores` of `None` means every store.
+    /// A program. It can never approve, whatever its token says. `stores` of `None` means every
+    /// store.
     pub fn agent(
         name: &str,
         scopes: impl IntoIterator<Item = Scope>,
@@ -91,7 +92,8 @@ impl Caller {
         Self::new(name, scopes, stores)
     }
 
-    /// Someone who signed in, or is at the command line. Whoever may read the trail or approve may see stock.
+    /// Someone who signed in, or is at the command line. Whoever may read the trail or approve may
+    /// see stock.
     pub fn person(
         name: &str,
         scopes: impl IntoIterator<Item = Scope>,
@@ -135,10 +137,12 @@ impl Caller {
         self.stores.as_ref()
     }
 
+    /// No scope implies another.
     pub fn has(&self, scope: Scope) -> bool {
         self.scopes.contains(&scope)
     }
 
+    /// False for an empty list.
     pub fn has_any(&self, scopes: &[Scope]) -> bool {
         scopes.iter().any(|scope| self.has(*scope))
     }
@@ -157,11 +161,13 @@ impl Caller {
         self.stores.as_ref().is_none_or(|stores| stores.contains(store))
     }
 
+    /// Fails with [`Code::Forbidden`], naming the scope.
     #[track_caller]
     pub fn require(&self, scope: Scope) -> Result<()> {
         self.require_any(&[scope])
     }
 
+    /// Fails with [`Code::Forbidden`], naming every scope that would have done.
     #[track_caller]
     pub fn require_any(&self, scopes: &[Scope]) -> Result<()> {
         if self.has_any(scopes) {
@@ -174,6 +180,7 @@ impl Caller {
         ))
     }
 
+    /// Fails with [`Code::Forbidden`]. Whether the store exists, or has a key, is not looked at.
     #[track_caller]
     pub fn require_store(&self, store: &StoreId) -> Result<()> {
         if self.sees(store) {

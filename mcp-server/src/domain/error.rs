@@ -6,7 +6,7 @@ use storelink_observability::{ErrorReport, Leg, Link};
 
 pub use super::code::Code;
 
-/// What anything that can fail a call returns.
+/// What anything that can fail a request returns.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure that can be told to an agent, a buyer or an engineer. Boxed, to keep results small.

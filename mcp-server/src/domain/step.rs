@@ -37,7 +37,7 @@ impl From<String> for StepOutcome {
     }
 }
 
-/// What happened, in a buyer's words. Who did it, when and why come from the call.
+/// What happened, in a buyer's words. Who did it, when and why come from the request.
 #[derive(Debug, Clone)]
 pub struct AuditEntry {
     /// What was done: the sentence before the reason.
@@ -51,16 +51,20 @@ pub struct AuditEntry {
 }
 
 impl AuditEntry {
+    /// Both are whole sentences, and `result` may be empty. The outcome starts as ok.
     pub fn new(did: impl Into<String>, result: impl Into<String>) -> Self {
         let did = did.into();
         let result = result.into();
         Self { did, result, outcome: StepOutcome::Ok, store_id: None, sku: None, reference: None }
     }
 
+    /// What the trail's filters find it by. A step with no store is hidden from a caller limited to
+    /// some stores.
     pub fn about(self, store_id: Option<&StoreId>, sku: Option<&Sku>) -> Self {
         Self { store_id: store_id.cloned(), sku: sku.cloned(), ..self }
     }
 
+    /// In place of ok. An order's status can stand as the outcome.
     pub fn with_outcome(self, outcome: impl Into<StepOutcome>) -> Self {
         Self { outcome: outcome.into(), ..self }
     }

@@ -14,6 +14,7 @@ const MAX_BATCH: usize = 32;
 
 type Waiter<Ask, Answer> = (Ask, oneshot::Sender<Result<Answer>>);
 
+/// A queue that runs one batch at a time. Its lock is never held across an await.
 pub struct Batches<Ask, Answer>(Arc<Mutex<Queue<Ask, Answer>>>);
 
 struct Queue<Ask, Answer> {
@@ -22,11 +23,13 @@ struct Queue<Ask, Answer> {
 }
 
 impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
+    /// No task runs until something is asked.
     pub fn new() -> Self {
         Self(Arc::new(Mutex::new(Queue { waiting: VecDeque::new(), running: false })))
     }
 
-    /// `run` answers a batch in order. It starts after `ask` is made, so it sees all that was committed before.
+    /// `run` answers a batch in order. It starts after `ask` is made, so it sees all that was
+    /// committed before.
     pub async fn ask<F>(
         &self,
         ask: Ask,
@@ -43,6 +46,8 @@ impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
             std::mem::replace(&mut queue.running, true)
         };
         if !already_running {
+            // A task of its own, so that the asker who began the run can go away without stranding
+            // the rest.
             tokio::spawn(Self(Arc::clone(&self.0)).drain(ledger.clone(), run));
         }
         answer.await.map_err(|dropped| unavailable().caused_by(&dropped))?
@@ -53,7 +58,7 @@ impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
         F: Future<Output = Result<Vec<Answer>>>,
     {
         loop {
-            // Calls that are ready to run join this batch. An idle gateway waits for nothing.
+            // Requests that are ready to run join this batch. An idle gateway waits for nothing.
             tokio::task::yield_now().await;
             let (batch, replies): (Vec<_>, Vec<_>) = self.next_batch().into_iter().unzip();
             if batch.is_empty() {
@@ -74,9 +79,11 @@ impl<Ask: Send + 'static, Answer: Send + 'static> Batches<Ask, Answer> {
     /// An empty batch ends the run.
     fn next_batch(&self) -> Vec<Waiter<Ask, Answer>> {
         let mut queue = self.queue();
-        // A call that gave up has gone on without the ledger, and put its step in the audit stream instead.
+        // A request that gave up has gone on without the ledger, and put its step in the audit
+        // stream instead.
         queue.waiting.retain(|(_, reply)| !reply.is_closed());
         let count = queue.waiting.len().min(MAX_BATCH);
+        // Under the same lock as the push in `ask`, so that no waiter is left without a run.
         queue.running = count > 0;
         queue.waiting.drain(..count).collect()
     }

@@ -16,10 +16,10 @@ use crate::domain::{
     units::Units,
 };
 
-const SELECT: &str = "SELECT c.number, c.store_id, c.sku, c.store_name, c.product_name, c.supplier_id, \
-    c.supplier_name, c.document_number, c.discrepancy, c.raised_at, c.closed_by, c.closed_at, c.note, \
-    COALESCE(c.ordered, CAST(o.quantity AS TEXT)) AS ordered, o.received FROM claims c \
-    LEFT JOIN orders o ON o.reference = c.reference WHERE 1 = 1";
+const SELECT: &str = "SELECT c.number, c.store_id, c.sku, c.store_name, c.product_name, \
+    c.supplier_id, c.supplier_name, c.document_number, c.discrepancy, c.raised_at, c.closed_by, \
+    c.closed_at, c.note, COALESCE(c.ordered, CAST(o.quantity AS TEXT)) AS ordered, o.received FROM \
+    claims c LEFT JOIN orders o ON o.reference = c.reference WHERE 1 = 1";
 
 impl Ledger {
     /// Oldest first. `stores` of `None` means every store.
@@ -48,6 +48,7 @@ impl Transaction {
         self.rows(sql).await?.first().map(claim).transpose()
     }
 
+    /// Open and closed ones alike, in no set order.
     pub async fn claims_on(&mut self, order: &Reference) -> Result<Vec<Claim>> {
         let mut sql = Sql::new(SELECT);
         sql.and("c.reference = ", Some(order.as_str()));
@@ -58,8 +59,9 @@ impl Transaction {
     /// later cut is not mistaken for goods.
     pub async fn insert_claim(&mut self, claim: &Claim, ordered: Option<Units>) -> Result<()> {
         let mut sql = Sql::new(
-            "INSERT INTO claims (store_id, sku, store_name, product_name, supplier_id, supplier_name, \
-             document_number, kind, reference, discrepancy, ordered, raised_at) VALUES (",
+            "INSERT INTO claims (store_id, sku, store_name, product_name, supplier_id, \
+             supplier_name, document_number, kind, reference, discrepancy, ordered, raised_at) \
+             VALUES (",
         );
         for value in [
             text(Some(&claim.shelf.store_id)),
@@ -80,6 +82,8 @@ impl Transaction {
         self.rows(sql).await.map(drop)
     }
 
+    /// Overwrites an earlier closing, so first see that it is open with [`Self::claim`], which
+    /// locks it.
     pub async fn close_claim(&mut self, id: ClaimId, closing: &Closing) -> Result<()> {
         let mut sql = Sql::new("UPDATE claims SET closed_by = ");
         sql.bind(closing.by.as_str()).push(", closed_at = ").bind(millis(closing.at));

@@ -1,4 +1,5 @@
-//! Opening the database and bringing its schema up to date: all that differs between SQLite and PostgreSQL.
+//! Opening the database and bringing its schema up to date: all that differs between SQLite and
+//! PostgreSQL.
 
 use std::{path::PathBuf, str::FromStr, time::Duration};
 
@@ -14,7 +15,8 @@ use url::Url;
 use super::READ_TIMEOUT;
 use crate::domain::{error::Error, text::plain};
 
-/// Never edit one that has shipped. Only add to the schema, so that the previous version still runs on it.
+/// Never edit one that has shipped. Only add to the schema, so that the previous version still runs
+/// on it.
 const MIGRATIONS: &[(i64, &str, &str)] = &[
     (1, "orders and steps", include_str!("migrations/0001_orders_and_steps.sql")),
     (2, "deliveries and claims", include_str!("migrations/0002_deliveries_and_claims.sql")),
@@ -62,6 +64,8 @@ impl std::fmt::Debug for Location {
     }
 }
 
+/// Each has a pool of its own, so that reads and steps cannot use up the connections that orders
+/// need.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     /// Commits reach the disk.
@@ -72,6 +76,7 @@ pub enum Purpose {
 }
 
 impl Location {
+    /// If so, the database has one writer at a time.
     pub fn is_sqlite(&self) -> bool {
         matches!(self, Self::Sqlite(_))
     }
@@ -93,8 +98,9 @@ impl Location {
             (Self::Sqlite(_), Purpose::Reads) => (3, "PRAGMA query_only = ON"),
             (Self::Postgres(_), Purpose::Orders) => (
                 8,
-                "SET synchronous_commit = on; SET default_transaction_isolation = 'read committed'; \
-                 SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = '15s'",
+                "SET synchronous_commit = on; SET default_transaction_isolation = 'read \
+                 committed'; SET lock_timeout = '5s'; SET idle_in_transaction_session_timeout = \
+                 '15s'",
             ),
             (Self::Postgres(_), Purpose::Steps) => (1, "SET synchronous_commit = off"),
             (Self::Postgres(_), Purpose::Reads) => (6, "SET default_transaction_read_only = on"),
@@ -112,6 +118,8 @@ impl Location {
         ))
     }
 
+    /// Safe when several processes start together, and on a schema that a newer version has added
+    /// to.
     pub(super) async fn migrate(&self, pool: &AnyPool) -> sqlx::Result<()> {
         let (serial, clustered, wait_for_steps) = if self.is_sqlite() {
             ("INTEGER PRIMARY KEY AUTOINCREMENT", "WITHOUT ROWID", "")
@@ -129,7 +137,8 @@ impl Location {
         let mut migrator = Migrator::with_migrations(migrations.collect());
         // After a rollback, the database has migrations that this version has never heard of.
         migrator.set_ignore_missing(true);
-        // SQLite has no migration lock: of two processes that start together, the loser looks again.
+        // SQLite has no migration lock: of two processes that start together, the loser looks
+        // again.
         let mut retries = if self.is_sqlite() { 5 } else { 0 };
         loop {
             match migrator.run_direct(None, &mut *pool.acquire().await?, false).await {
@@ -140,7 +149,8 @@ impl Location {
         }
     }
 
-    /// A pool retries a failing connection and then says only that it timed out, so this makes one of its own.
+    /// A pool retries a failing connection and then says only that it timed out, so this makes one
+    /// of its own.
     pub async fn root_cause(&self, error: &Error) -> String {
         let connect = async {
             match self {

@@ -19,17 +19,21 @@ use crate::domain::{
 const FINISHED_FOR: SignedDuration = SignedDuration::from_hours(180 * 24);
 
 impl Ledger {
+    /// The orders that the document can be about. It takes no lock, so nothing may be recorded by
+    /// them.
     pub async fn orders_for(&self, document: &Document) -> Result<Vec<Order>> {
         orders(&self.rows(orders_for(document, self.clock().now())).await?, self.clock())
     }
 
+    /// `None` if the store has recorded no document with this number. It takes no lock.
     pub async fn delivery(&self, store: &StoreId, number: &Label) -> Result<Option<Delivery>> {
         self.rows(select(store, number)).await?.first().map(delivery).transpose()
     }
 }
 
 impl Transaction {
-    /// Locks the document and its shelves. A store's documents share one lock, since two can claim one order.
+    /// Locks the document and its shelves. A store's documents share one lock, since two can claim
+    /// one order.
     pub async fn lock_document(&mut self, document: &Document) -> Result<()> {
         self.lock(format!("deliveries {}", document.store_id)).await?;
         for sku in document.skus() {
@@ -38,18 +42,21 @@ impl Transaction {
         Ok(())
     }
 
+    /// The orders that the document can be about. Call [`Self::lock_document`] first.
     pub async fn orders_for(&mut self, document: &Document) -> Result<Vec<Order>> {
         orders(&self.rows(orders_for(document, self.clock.now())).await?, &self.clock)
     }
 
+    /// After [`Self::lock_document`], `None` holds until the transaction ends.
     pub async fn delivery(&mut self, store: &StoreId, number: &Label) -> Result<Option<Delivery>> {
         self.rows(select(store, number)).await?.first().map(delivery).transpose()
     }
 
+    /// Stores the document alone: its receipts and claims go in the same transaction.
     pub async fn insert_delivery(&mut self, delivery: &Delivery) -> Result<()> {
         let mut sql = Sql::new(
-            "INSERT INTO deliveries (store_id, document_key, document_number, contents, comparison, recorded_by, \
-             recorded_at) VALUES (",
+            "INSERT INTO deliveries (store_id, document_key, document_number, contents, \
+             comparison, recorded_by, recorded_at) VALUES (",
         );
         for value in [
             delivery.store_id.as_str(),
@@ -80,8 +87,8 @@ fn orders_for(document: &Document, now: Timestamp) -> Sql {
 
 fn select(store: &StoreId, number: &Label) -> Sql {
     let mut sql = Sql::new(
-        "SELECT store_id, document_number, contents, comparison, recorded_by, recorded_at FROM deliveries \
-         WHERE store_id = ",
+        "SELECT store_id, document_number, contents, comparison, recorded_by, recorded_at FROM \
+         deliveries WHERE store_id = ",
     );
     sql.bind(store.as_str()).and("document_key = ", Some(Delivery::key(number)));
     sql

@@ -55,7 +55,8 @@ impl KeyUse {
         let Some(row) = rows.first() else { return Ok(()) };
         let reference: Reference = row.parsed("reference")?;
         let happened = format!(
-            "The idempotency_key \"{}\" was already used with other arguments, for order {reference}.",
+            "The idempotency_key \"{}\" was already used with other arguments, for order \
+             {reference}.",
             self.name
         );
         Err(Error::new(Code::Conflict, happened))
@@ -88,8 +89,8 @@ impl Transaction {
     /// From now on the key gives `order` for its shelf.
     pub async fn bind_key(&mut self, key: &KeyUse, order: &Order) -> Result<()> {
         let mut sql = Sql::new(
-            "INSERT INTO idempotency_keys (caller, name, store_id, sku, request, reference, sole_owner) \
-             VALUES (",
+            "INSERT INTO idempotency_keys (caller, name, store_id, sku, request, reference, \
+             sole_owner) VALUES (",
         );
         for value in [
             &key.stored_owner(),

@@ -51,6 +51,7 @@ const READ_TIMEOUT: Duration = Duration::from_secs(3);
 /// After such a wait fails, read tools do without the ledger for this long.
 const SKIP_AFTER_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// A handle whose clones share their connections. It checks no permission: the use cases do.
 #[derive(Clone)]
 pub struct Ledger(Arc<Inner>);
 
@@ -62,7 +63,8 @@ struct Inner {
     steps: AnyPool,
     reads: AnyPool,
     migrated: OnceCell<()>,
-    /// SQLite has one writer, and makes the others poll. Within this process they queue fairly here.
+    /// SQLite has one writer, and makes the others poll. Within this process they queue fairly
+    /// here.
     write_turn: Option<Arc<tokio::sync::Mutex<()>>>,
     skipped_until: Mutex<Option<Instant>>,
     new_steps: Batches<Step, Head>,
@@ -71,7 +73,8 @@ struct Inner {
 }
 
 impl Ledger {
-    /// Does not wait for the database, which may be down. Whatever first needs it runs the migrations.
+    /// Does not wait for the database, which may be down. Whatever first needs it runs the
+    /// migrations.
     pub fn open(location: Location, clock: Clock) -> Result<Self> {
         let pool = |purpose| location.pool(purpose, STATEMENT_TIMEOUT - Duration::from_secs(3));
         Ok(Self(Arc::new(Inner {
@@ -94,6 +97,7 @@ impl Ledger {
         &self.0.clock
     }
 
+    /// Show it with `Debug`, which leaves out the password.
     pub fn location(&self) -> &Location {
         &self.0.location
     }
@@ -103,9 +107,11 @@ impl Ledger {
         self.rows(Sql::new("SELECT name FROM locks LIMIT 1")).await.map(drop)
     }
 
+    /// Closes it for every clone, and waits half a second at most.
     pub async fn close(&self) {
         let Inner { orders, steps, reads, .. } = &*self.0;
-        // In turn: SQLite folds its log into the file only when a connection finds that it is the last.
+        // In turn: SQLite folds its log into the file only when a connection finds that it is the
+        // last.
         let closing = async {
             for pool in [reads, steps, orders] {
                 pool.close().await;

@@ -20,11 +20,12 @@ use crate::{
     },
 };
 
-/// Columns are named, because PostgreSQL refuses a prepared `SELECT *` once a newer version adds a column.
-pub(super) const SELECT: &str = "SELECT number, reference, store_id, sku, store_name, product_name, quantity, \
-    caller, reason, plan, held_because, background, created_at, state, status, order_id, history, changed_at, \
-    sent_at, send_deadline, accepted_at, expected_delivery, checked_at, received, written_off_at, \
-    confirmed_quantity, receipts, reduced_at FROM orders \
+/// Columns are named, because PostgreSQL refuses a prepared `SELECT *` once a newer version adds a
+/// column.
+pub(super) const SELECT: &str = "SELECT number, reference, store_id, sku, store_name, \
+    product_name, quantity, caller, reason, plan, held_because, background, created_at, state, \
+    status, order_id, history, changed_at, sent_at, send_deadline, accepted_at, expected_delivery, \
+    checked_at, received, written_off_at, confirmed_quantity, receipts, reduced_at FROM orders \
     WHERE 1 = 1";
 /// Spelt as in the partial indexes, or SQLite will not use them.
 pub(super) const UNFINISHED: &str =
@@ -32,8 +33,10 @@ pub(super) const UNFINISHED: &str =
 /// A product has few orders. Without a subquery, SQLite would walk a store's or a status's instead.
 const NUMBERS_FOR_SKU: &str = "SELECT number FROM orders WHERE sku = ";
 
+/// Product first, unlike the pairs outside the ledger.
 pub(super) type ShelfId = (Sku, StoreId);
 
+/// An order must meet every condition that is set. The default matches all orders.
 #[derive(Debug, Clone, Default)]
 pub struct OrderFilter {
     /// `None` means every store.
@@ -51,7 +54,8 @@ pub struct OrderFilter {
 
 impl OrderFilter {
     /// StoreLink may have others, so another word is searched for as well.
-    pub const STATUSES: &str = "open, pending_approval, unconfirmed, submitted, confirmed, shipped, delivered, cancelled, declined, expired, failed";
+    pub const STATUSES: &str = "open, pending_approval, unconfirmed, submitted, confirmed, \
+        shipped, delivered, cancelled, declined, expired, failed";
 
     /// For when nothing was found: a mistyped status must not read as "no such orders".
     pub fn doubt(&self) -> Option<String> {
@@ -97,8 +101,8 @@ impl Ledger {
         orders(&self.rows(sql).await?, self.clock())
     }
 
-    /// A product's orders that the duplicate guard looks at, at one store or all, oldest first: those that
-    /// are unfinished, and those that changed or were reduced lately.
+    /// A product's orders that the duplicate guard looks at, at one store or all, oldest first:
+    /// those that are unfinished, and those that changed or were reduced lately.
     pub async fn current_orders(&self, sku: &Sku, store: Option<&StoreId>) -> Result<Vec<Order>> {
         let mut orders = match store {
             Some(store) => {
@@ -139,7 +143,8 @@ impl Ledger {
 
     /// A row that cannot be read fails its own shelf alone.
     async fn current_orders_of(self, asked: Vec<ShelfId>) -> Result<Vec<Result<Vec<Order>>>> {
-        // Every connection keeps each size of statement prepared, so repeats pad the batch to one of a few.
+        // Every connection keeps each size of statement prepared, so repeats pad the batch to one
+        // of a few.
         let padded = asked.iter().cycle().take(asked.len().next_power_of_two());
         let sql = self.select_current(padded.map(|(sku, store)| (sku, Some(store))));
         let rows = self.rows(sql).await?;
@@ -157,6 +162,7 @@ impl Ledger {
         Ok(asked.iter().map(of).collect())
     }
 
+    /// Up to `limit`, newest first. `before` is an earlier page's `next`.
     pub async fn orders(
         &self,
         filter: &OrderFilter,
@@ -237,6 +243,7 @@ impl Ledger {
     }
 }
 
+/// Every read of orders ends here, so that a held order past its time is always seen as expired.
 pub(super) fn orders<'a>(
     rows: impl IntoIterator<Item = &'a AnyRow>,
     clock: &Clock,

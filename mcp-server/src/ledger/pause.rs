@@ -11,6 +11,7 @@ use crate::domain::error::Result;
 
 const SELECT: &str = "SELECT paused_by, paused_at, note FROM pause";
 
+/// Who stopped all ordering. There is at most one, for every store and instance.
 #[derive(Debug, Clone)]
 pub struct Pause {
     pub by: String,
@@ -19,12 +20,15 @@ pub struct Pause {
 }
 
 impl Ledger {
+    /// `None` while ordering runs. For showing: a sender asks in its own transaction.
     pub async fn pause(&self) -> Result<Option<Pause>> {
         pause(&self.rows(Sql::new(SELECT)).await?)
     }
 }
 
 impl Transaction {
+    /// `None` while ordering runs. It takes no lock, so an order that has passed this check still
+    /// goes out.
     pub async fn pause(&mut self) -> Result<Option<Pause>> {
         pause(&self.rows(Sql::new(SELECT)).await?)
     }

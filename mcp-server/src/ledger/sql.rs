@@ -7,24 +7,29 @@ use sqlx::{
     Any, Arguments, AssertSqlSafe, Encode, Row, Type, any::AnyArguments, any::AnyRow, query::Query,
 };
 
-/// A statement built from fixed text and bound values. sqlx's own builder writes `?`, which PostgreSQL refuses.
+/// A statement built from fixed text and bound values. sqlx's own builder writes `?`, which
+/// PostgreSQL refuses.
 pub struct Sql {
     text: String,
     values: AnyArguments,
 }
 
 impl Sql {
+    /// Text is `'static` throughout, so that nothing from outside can become SQL.
     pub fn new(text: &'static str) -> Self {
         Self { text: text.into(), values: AnyArguments::default() }
     }
 
+    /// Adds no space around `text`.
     pub fn push(&mut self, text: &'static str) -> &mut Self {
         self.text.push_str(text);
         self
     }
 
+    /// Adds the next placeholder, `$1` onwards, which both databases take.
     pub fn bind<'a>(&mut self, value: impl Encode<'a, Any> + Type<Any>) -> &mut Self {
-        // Text and integers always encode; if one did not, the statement would fail on its count of values.
+        // Text and integers always encode; if one did not, the statement would fail on its count of
+        // values.
         let _ = self.values.add(value);
         let _ = write!(self.text, "${}", self.values.len());
         self
@@ -59,29 +64,38 @@ impl Sql {
         self
     }
 
+    /// sqlx may be told that the text is safe, because it is only fixed text and placeholders.
     pub fn query(self) -> Query<'static, Any, AnyArguments> {
         sqlx::query_with(AssertSqlSafe(self.text), self.values)
     }
 }
 
+/// How every time column is stored: since the Unix epoch, with anything finer dropped.
 pub fn millis(at: Timestamp) -> i64 {
     at.as_millisecond()
 }
 
+/// For a text column. `None` is stored as NULL.
 pub fn text(value: Option<&impl ToString>) -> Option<String> {
     value.map(ToString::to_string)
 }
 
+/// For a text column, which [`Columns::json`] reads back.
 pub fn json(value: &impl serde::Serialize) -> sqlx::Result<String> {
     serde_json::to_string(value).map_err(|error| sqlx::Error::Encode(error.into()))
 }
 
 /// Typed columns of a row.
 pub trait Columns {
+    /// NULL is an error, like text that does not parse.
     fn parsed<T: FromStr>(&self, column: &str) -> sqlx::Result<T>;
+    /// `None` for NULL alone: text that does not parse is an error.
     fn maybe_parsed<T: FromStr>(&self, column: &str) -> sqlx::Result<Option<T>>;
+    /// As [`millis`] stored it. NULL is an error.
     fn time(&self, column: &str) -> sqlx::Result<Timestamp>;
+    /// `None` for NULL.
     fn maybe_time(&self, column: &str) -> sqlx::Result<Option<Timestamp>>;
+    /// NULL reads as JSON's `null`, so a column that older rows lack can be an `Option`.
     fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> sqlx::Result<T>;
 }
 
@@ -112,6 +126,7 @@ impl Columns for AnyRow {
     }
 }
 
+/// Names the column, but never the value.
 pub fn unreadable(column: &str) -> sqlx::Error {
     sqlx::Error::Decode(
         format!("the column {column} holds a value that this version cannot read").into(),

@@ -93,8 +93,9 @@ impl Ledger {
     fn select_steps(&self, filter: &StepFilter) -> Sql {
         let mut sql = Sql::new(
             "SELECT number, at, trace_id, caller, action, reason, store_id, sku, reference, \
-             COALESCE(added.outcome, steps.outcome) AS outcome, COALESCE(added.text, steps.text) AS text \
-             FROM steps LEFT JOIN step_links added ON added.step = number AND added.kind = 'outcome' WHERE 1 = 1",
+             COALESCE(added.outcome, steps.outcome) AS outcome, COALESCE(added.text, steps.text) \
+             AS text FROM steps LEFT JOIN step_links added ON added.step = number AND added.kind = \
+             'outcome' WHERE 1 = 1",
         );
         if let Some((from, to)) = filter.between {
             sql.and("at + 0 >= ", Some(millis(from))).and("at + 0 < ", Some(millis(to)));

@@ -1,4 +1,11 @@
-//! Changing orders. Whoever changes one first locks its shelf, so a check and its insert cannot be split.
+//! Changing orders. Whoever changes one first locks its shelf, so a check and its insert cannot be
+//! split.
+//!
+//! Locks last until the transaction ends, and are taken in one order, so that none can deadlock: a
+//! store's deliveries or a claim, then shelves, then a caller or StoreLink's id for an order.
+//!
+//! On SQLite a transaction is the only writer. While one is open, never wait for StoreLink, and
+//! write only through it: a write through the `Ledger` would wait for it to end.
 
 use jiff::Timestamp;
 use sqlx::{Any, Row, any::AnyRow};
@@ -28,7 +35,8 @@ pub struct Transaction {
 }
 
 impl Ledger {
-    /// The first statement must write, as the locks do: SQLite will not wait to turn a reader into a writer.
+    /// The first statement must write, as the locks do: SQLite will not wait to turn a reader into
+    /// a writer.
     pub async fn begin(&self) -> Result<Transaction> {
         self.migrated().await?;
         with_timeout(Box::pin(async {
@@ -62,6 +70,7 @@ impl Transaction {
         self.lock(format!("caller {caller}")).await
     }
 
+    /// Fails with `not_found`. It takes no lock, so lock the shelf before changing what it gives.
     pub async fn order(&mut self, reference: &Reference) -> Result<Order> {
         let mut sql = Sql::new(SELECT);
         sql.and("reference = ", Some(reference.as_str()));
@@ -90,7 +99,8 @@ impl Transaction {
         Ok(orders)
     }
 
-    /// The order that has this id of StoreLink's. Nobody else can claim the id until this transaction ends.
+    /// The order that has this id of StoreLink's. Nobody else can claim the id until this
+    /// transaction ends.
     pub async fn claimant(&mut self, store: &StoreId, id: &OrderId) -> Result<Option<Order>> {
         self.lock(format!("order {store} {id}")).await?;
         let mut sql = Sql::new(SELECT);
@@ -112,8 +122,8 @@ impl Transaction {
     /// Stores a new order.
     pub async fn insert(&mut self, order: &Order) -> Result<()> {
         let mut sql = Sql::new(
-            "INSERT INTO orders (store_id, sku, store_name, product_name, caller, reason, plan, held_because, \
-             quantity, created_at, reference",
+            "INSERT INTO orders (store_id, sku, store_name, product_name, caller, reason, plan, \
+             held_because, quantity, created_at, reference",
         );
         let changing = changing_columns(order)?;
         for (column, _) in &changing {
@@ -142,6 +152,8 @@ impl Transaction {
         self.rows(sql).await.map(drop)
     }
 
+    /// Overwrites every column that can change, so `order` must have been read under this
+    /// transaction's lock on its shelf.
     pub async fn update(&mut self, order: &Order) -> Result<()> {
         let mut sql = Sql::new("UPDATE orders SET ");
         for (index, (column, value)) in changing_columns(order)?.into_iter().enumerate() {
@@ -151,16 +163,20 @@ impl Transaction {
         self.rows(sql).await.map(drop)
     }
 
+    /// An error does not prove a rollback: the commit may have gone through, and its reply been
+    /// lost.
     pub async fn commit(self) -> Result<()> {
         with_timeout(self.inner.commit()).await
     }
 
+    /// Waits for the row `name` by writing it, which works in both databases and across processes.
     pub(super) async fn lock(&mut self, name: String) -> Result<()> {
         let mut sql = Sql::new("INSERT INTO locks (name) VALUES (");
         sql.bind(name).push(") ON CONFLICT (name) DO UPDATE SET name = excluded.name");
         self.rows(sql).await.map(drop)
     }
 
+    /// Sees this transaction's own writes, which a read through the `Ledger` does not.
     pub(super) async fn rows(&mut self, sql: Sql) -> Result<Vec<AnyRow>> {
         with_timeout(Box::pin(sql.query().fetch_all(&mut *self.inner))).await
     }

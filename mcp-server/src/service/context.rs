@@ -73,6 +73,7 @@ impl Intent {
 }
 
 impl RequestContext {
+    /// Front ends get one from `Requests::begin`. The deadline runs from now.
     pub(super) fn new(
         caller: Arc<Caller>,
         action: &'static str,
@@ -132,6 +133,7 @@ impl RequestContext {
         *self.step_state() = StepState::Described(entry);
     }
 
+    /// Gives it once. `None` if nothing was described, or a step was published since.
     pub(super) fn take_description(&self) -> Option<AuditEntry> {
         let mut state = self.step_state();
         match std::mem::take(&mut *state) {
@@ -143,6 +145,7 @@ impl RequestContext {
         }
     }
 
+    /// If so, a failure adds no second step.
     pub(super) fn has_published_its_step(&self) -> bool {
         matches!(*self.step_state(), StepState::Published { .. })
     }
@@ -158,6 +161,7 @@ impl RequestContext {
         Self { options, step: Arc::default(), ..self.clone() }
     }
 
+    /// Never waits: a slow listener gets only the latest figures.
     pub(super) fn report_progress(&self, done: usize, total: usize) {
         if let Some(progress) = &self.progress {
             progress.send_replace((done, total));
@@ -203,6 +207,7 @@ pub(super) fn trace_partial_failure(error: Error) -> Error {
     error
 }
 
+/// Made by a function, so that the trace names the place that gave up.
 #[track_caller]
 pub(super) fn cancelled() -> Error {
     Error::new(Code::Cancelled, "The request was cancelled, or the gateway is stopping.")

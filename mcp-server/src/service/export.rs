@@ -1,4 +1,5 @@
-//! The audit trail and the claims as spreadsheets, the same from the pages and from the command line.
+//! The audit trail and the claims as spreadsheets, the same from the pages and from the command
+//! line.
 
 use jiff::tz::TimeZone;
 
@@ -7,6 +8,7 @@ use crate::{
     sheet,
 };
 
+/// In the order of [`step_row`]'s cells.
 pub const STEP_HEADER: [&str; 11] = [
     "step_number",
     "time",
@@ -21,8 +23,8 @@ pub const STEP_HEADER: [&str; 11] = [
     "trace_id",
 ];
 
-/// Cells for [`crate::sheet::Writer`]. The time is on the buyers' clock, and has its offset because one hour
-/// comes twice on the night the clocks go back.
+/// Cells for [`crate::sheet::Writer`]. The time is on the buyers' clock, and has its offset because
+/// one hour comes twice on the night the clocks go back.
 pub fn step_row(step: &Step, zone: &TimeZone) -> [String; STEP_HEADER.len()] {
     [
         cell(step.number.as_ref()),

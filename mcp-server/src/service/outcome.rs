@@ -23,11 +23,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Neither a repeat nor a preview, and with nothing to warn of.
     pub(super) fn new(order: Order) -> Self {
         Self { order, duplicate: false, would: None, warnings: Vec::new(), error: None }
     }
 
-    /// Where one order was asked for, its failure is the call's.
+    /// Where one order was asked for, its failure is the request's.
     pub(super) fn or_error(self) -> Result<Self> {
         let Some(error) = self.error.clone() else { return Ok(self) };
         let reference = &self.order.reference;

@@ -31,6 +31,8 @@ pub struct Requests {
 }
 
 impl Requests {
+    /// Build one for the process: [`Self::stop`] waits only for the requests that this one
+    /// performs.
     pub(super) fn new(call_timeout: Duration, clock: Clock, trail: Trail) -> Self {
         Self {
             call_timeout,
@@ -98,6 +100,7 @@ impl Requests {
         self.begin_stopping();
         self.running.close();
         self.running.wait().await;
+        // Last, because an order in flight still has its outcome to write.
         self.trail.ledger.close().await;
     }
 }

@@ -1,4 +1,5 @@
-//! The one place that sends an order: the ledger has it as unconfirmed first, and the reply settles it.
+//! The one place that sends an order: the ledger has it as unconfirmed first, and the reply settles
+//! it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -87,6 +88,9 @@ impl Sender {
         entry.result = wording::sending::not_yet_answered(&order.reference);
         let mut step = context.step(entry);
         transaction.add_step(&mut step).await?;
+        // The commit comes before the POST, so that a crash can never leave an order in StoreLink
+        // that the ledger lacks. It also frees the locks: from here on, the stored order is what
+        // stops a repeat.
         if let Err(error) = transaction.commit().await {
             drop(slot);
             self.withdraw(context, &order, &error, step).await;
@@ -94,6 +98,8 @@ impl Sender {
         }
 
         let line = order.line();
+        // Not the request's deadline: after the order's own, a person may call it not placed, so no
+        // attempt may still be running then.
         let options = RequestOptions { deadline: start_by, ..context.options };
         let sent = self.storelink.send_order(&options, slot, &line, &order.reference).await;
 
@@ -119,8 +125,8 @@ impl Sender {
         Ok(outcome)
     }
 
-    /// A commit that reports an error may still have gone through. Nothing was sent, so nobody should have
-    /// to search StoreLink for the order.
+    /// A commit that reports an error may still have gone through. Nothing was sent, so nobody
+    /// should have to search StoreLink for the order.
     async fn withdraw(
         &self,
         context: &RequestContext,
@@ -155,7 +161,8 @@ impl Sender {
         }
     }
 
-    /// `None` if the ledger never took this release of the order. Another approver's may be under way.
+    /// `None` if the ledger never took this release of the order. Another approver's may be under
+    /// way.
     async fn settle(
         &self,
         context: &RequestContext,
@@ -201,7 +208,8 @@ fn apply(context: &RequestContext, order: &mut Order, sent: &SendOutcome, step: 
     };
 }
 
-/// The ledger keeps the order as unconfirmed; the caller and the audit stream get what really happened.
+/// The ledger keeps the order as unconfirmed; the caller and the audit stream get what really
+/// happened.
 fn unrecorded(
     context: &RequestContext,
     mut order: Order,

@@ -21,7 +21,7 @@ pub struct Settings {
     pub no_orders_because: Option<&'static str>,
     /// The buyers' clock, and that of a store for which StoreLink names none.
     pub zone: TimeZone,
-    /// For a whole call, retries included.
+    /// For a whole request, retries included.
     pub call_timeout: Duration,
     /// After this, a scan or a plan answers with what it has.
     pub bulk_timeout: Duration,

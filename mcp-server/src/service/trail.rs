@@ -52,6 +52,7 @@ impl Trail {
     ) -> Result<()> {
         let mut step = context.step(entry);
         transaction.add_step(&mut step).await?;
+        // Before the stream hears of it, since the step's number and hash hold only once committed.
         transaction.commit().await?;
         context.publish(step);
         Ok(())

@@ -117,6 +117,7 @@ impl Tip {
         Link { outcome: Some(outcome.into()), text: Some(text.into()), ..link }
     }
 
+    /// Makes the next link, and moves the tip on to it.
     pub(super) fn link(&mut self, kind: &str, step: i64, digest: String) -> Link {
         self.position = self.position.saturating_add(1);
         self.hash = hash(&[

@@ -1,3 +1,5 @@
+//! What the check finds in whole chains and in altered ones.
+
 use std::collections::BTreeMap;
 
 use super::*;

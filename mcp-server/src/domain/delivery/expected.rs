@@ -11,9 +11,12 @@ use crate::domain::{
     units::Units,
 };
 
-/// For this long after an order arrived, or should have, a line that names no order can still be for it.
+/// For this long after an order arrived, or should have, a line that names no order can still be
+/// for it.
 pub(super) const PAPERWORK_LAG: SignedDuration = SignedDuration::from_hours(30 * 24);
 
+/// `orders` are one store's. Those that can take no more goods stay in, as not open, so that a line
+/// can still name them.
 pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
     let mut latest_arriving = HashMap::<&Sku, Timestamp>::new();
     let arriving =
@@ -24,7 +27,8 @@ pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
     }
     let describe = |order: &Order| {
         let past = order.state == State::Delivered || order.is_long_overdue(now);
-        // Not every note is recorded, and an old order must not take the lines of the one that followed it.
+        // Not every note is recorded, and an old order must not take the lines of the one that
+        // followed it.
         let followed = order.received == Units::ZERO
             && latest_arriving.get(&order.shelf.sku).is_some_and(|placed| *placed > arrival(order));
         let gone = past && (followed || arrival(order) + PAPERWORK_LAG < now);
@@ -35,7 +39,8 @@ pub(super) fn expected(orders: &[Order], now: Timestamp) -> Vec<ExpectedOrder> {
             ordered: order.agreed_quantity(),
             received: order.received,
             placed_at: order.sent_at.unwrap_or(order.created_at),
-            // An unconfirmed order may never have been placed, so the supplier cannot be said to owe it.
+            // An unconfirmed order may never have been placed, so the supplier cannot be said to
+            // owe it.
             due: order
                 .due()
                 .filter(|_| order.state == State::Open && order.still_brings(now) > Units::ZERO),

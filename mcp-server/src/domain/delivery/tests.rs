@@ -1,3 +1,5 @@
+//! Matching a document's lines to orders.
+
 use std::cell::Cell;
 
 use super::*;

@@ -69,6 +69,7 @@ pub struct Position<'a> {
     pub incoming: Option<&'a [Incoming]>,
 }
 
+/// The judgement of one shelf. A figure that cannot be worked out is `None`, never a guess.
 #[derive(Debug, Clone)]
 pub struct Outlook {
     pub forecast: Forecast,

@@ -11,6 +11,7 @@ use super::{
     words::{hundredths, rough, when},
 };
 
+/// Reads no clock and never fails: the same position always gives the same outlook.
 pub fn assess(position: &Position, planning: &Planning) -> Outlook {
     let situation = Situation::new(position, planning);
     let model = situation.model.as_ref().ok();

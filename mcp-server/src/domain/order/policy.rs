@@ -73,6 +73,8 @@ impl Policy {
         excess: Option<Excess>,
         sent_today: u32,
     ) -> Decision {
+        // Before any limit, or a retry of an order that went out could be held, approved and sent
+        // again.
         if let Some(same) = guard.repeated_by(quantity) {
             return Decision::Repeat(Box::new(same.clone()));
         }

@@ -179,6 +179,8 @@ impl Order {
             return self.apply(Move::Refuse, Actor::Gateway, Some(note), now);
         }
         self.apply(Move::HoldAgain, Actor::Gateway, Some(note), now)?;
+        // It never left, so it must not count as sent: for the daily limit, or as news to an
+        // approver.
         self.sent_at = None;
         self.send_deadline = None;
         Ok(())
@@ -265,6 +267,8 @@ impl Order {
     pub fn aged(mut self, now: Timestamp) -> Self {
         if self.state == State::Held && now >= self.expires_at() {
             let note = "Nobody approved it within 24 hours.".to_owned();
+            // Dated by the expiry and not by `now`, so that every reader works out the same
+            // history.
             let _ = self.apply(Move::Expire, Actor::Gateway, Some(note), self.expires_at());
         }
         self

@@ -1,3 +1,5 @@
+//! An order's life, and what it brings along the way.
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::*;

@@ -25,10 +25,12 @@ pub struct Place {
     pub numbers: Vec<i64>,
 }
 
+/// For code that has a connection and no `Location`. The only other backend is PostgreSQL.
 pub fn is_sqlite(connection: &AnyConnection) -> bool {
     connection.backend_name() == "SQLite"
 }
 
+/// Runs on the given connection, and so inside its transaction, within the statement timeout.
 pub async fn rows(connection: &mut AnyConnection, sql: Sql) -> Result<Vec<AnyRow>> {
     with_timeout(Box::pin(sql.query().fetch_all(connection))).await
 }

@@ -13,8 +13,10 @@ use crate::{
     ledger::{Ledger, sql::Sql},
 };
 
+/// What [`stored_step`] reads. The query must call the table `s`.
 pub(super) const STEP_COLUMNS: &str = "s.number, s.at, s.trace_id, s.caller, s.action, s.reason, \
     s.outcome, s.store_id, s.sku, s.reference, s.text";
+/// What [`link`] reads. The query must call the table `l`.
 pub(super) const LINK_COLUMNS: &str = "l.chain, l.position, l.step, l.kind, l.digest, l.hash, \
     l.outcome AS added_outcome, l.text AS added_text";
 const PAGE: i64 = 1000;

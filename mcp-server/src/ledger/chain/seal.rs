@@ -17,12 +17,11 @@ use crate::{
     ledger::{Ledger, sql::Sql, with_timeout},
 };
 
-/// Few enough that a call whose step queues behind them hardly notices.
+/// Few enough that a request whose step queues behind them hardly notices.
 const STEPS_AT_ONCE: i64 = 200;
 const WAIT_WHEN_BLOCKED: Duration = Duration::from_millis(250);
-const SEALING: &str = "SELECT last_old_step, sealed_through, \
-    (SELECT MIN(number) FROM steps WHERE number > sealed_through AND number <= last_old_step) AS next_step \
-    FROM (SELECT last_old_step, \
+const SEALING: &str = "SELECT last_old_step, sealed_through, (SELECT MIN(number) FROM steps WHERE \
+    number > sealed_through AND number <= last_old_step) AS next_step FROM (SELECT last_old_step, \
     (SELECT COALESCE(MAX(step), 0) FROM step_links WHERE step <= last_old_step) AS sealed_through \
     FROM (SELECT COALESCE(MAX(last_step), 0) AS last_old_step FROM seal) AS old) AS progress";
 
@@ -89,7 +88,8 @@ impl Ledger {
                         let cause = error.for_engineer().root.message;
                         tracing::warn!(
                             event = "sealing_delayed",
-                            "The older audit steps will be sealed once the database allows it: {cause}"
+                            "The older audit steps will be sealed once the database allows it: \
+                             {cause}"
                         );
                     }
                     4 * WAIT_WHEN_BLOCKED
@@ -143,8 +143,8 @@ async fn unsealed(transaction: &mut AnyConnection, sealing: Sealing) -> Result<V
     let now = if is_sqlite(transaction) { "unixepoch()" } else { "EXTRACT(EPOCH FROM now())" };
     let mut sql = Sql::new("SELECT ");
     sql.push(STEP_COLUMNS).push(
-        ", CAST(CASE WHEN s.outcome = 'unconfirmed' AND EXISTS (SELECT 1 FROM orders o \
-         WHERE o.reference = s.reference AND o.state = 'sending' AND o.send_deadline / 1000 + 15 > ",
+        ", CAST(CASE WHEN s.outcome = 'unconfirmed' AND EXISTS (SELECT 1 FROM orders o WHERE \
+         o.reference = s.reference AND o.state = 'sending' AND o.send_deadline / 1000 + 15 > ",
     );
     sql.push(now).push(") THEN 1 ELSE 0 END AS BIGINT) AS in_flight FROM steps s WHERE 1 = 1");
     sql.and("number > ", Some(sealing.sealed_through));

@@ -68,6 +68,8 @@ impl Ledger {
         let _turn = self.write_turn().await;
         let remembered =
             || self.0.chain.after_last_batch.lock().unwrap_or_else(PoisonError::into_inner);
+        // Taken, not copied: after a failure nobody knows where the chain ends, so the next batch
+        // looks.
         let guess = remembered().take();
         let written = match guess {
             Some(guess) => self.write_unlocked(guess, &steps).await?,

@@ -76,7 +76,8 @@ impl Catalog {
         context.describe(AuditEntry::new("Read the help page.", ""));
     }
 
-    /// The caller's stores that we hold a key for. `query` matches an id, or words of a name, city or region.
+    /// The caller's stores that we hold a key for. `query` matches an id, or words of a name, city
+    /// or region.
     pub async fn find_stores(
         &self,
         context: &RequestContext,
@@ -145,8 +146,8 @@ impl Catalog {
     pub fn assortment(&self, context: &RequestContext) -> Result<&Assortment> {
         context.caller.require(Scope::StockRead)?;
         self.assortment.as_ref().ok_or_else(|| {
-            let happened = "StoreLink cannot list or search products, and the gateway has no product list of its \
-                            own (STORELINK_ASSORTMENT_FILE is not set).";
+            let happened = "StoreLink cannot list or search products, and the gateway has no \
+                product list of its own (STORELINK_ASSORTMENT_FILE is not set).";
             Error::new(Code::NoAssortment, happened)
         })
     }
@@ -194,7 +195,8 @@ impl Catalog {
         self.stores_of(context).await.into_iter().map(named).collect()
     }
 
-    /// Refuses, before any request, a caller without the scope or the store, and a store without a key.
+    /// Refuses, before any request, a caller without the scope or the store, and a store without a
+    /// key.
     pub(super) async fn admit(
         &self,
         context: &RequestContext,
@@ -206,6 +208,7 @@ impl Catalog {
         self.storelink.require_key(store).await
     }
 
+    /// Never fails: what could not be looked up is in `problem`. It checks no permission.
     pub(super) async fn product_as_far_as_known(
         &self,
         options: &RequestOptions,
@@ -215,6 +218,7 @@ impl Catalog {
         self.complete_product(options, sku, self.storelink.item(options, sku, via).await, via).await
     }
 
+    /// Never fails: a store that StoreLink does not describe has only its id.
     pub(super) async fn store_as_far_as_known(
         &self,
         options: &RequestOptions,
@@ -224,11 +228,13 @@ impl Catalog {
         store.unwrap_or_else(|_| Arc::new(Store::unnamed(id.clone())))
     }
 
+    /// From the cache or the assortment. Makes no request.
     pub(super) async fn product_name_if_known(&self, sku: &Sku) -> Option<String> {
         let listed = || Some(self.listed(sku)?.name.as_deref()?.to_owned());
         self.storelink.item_if_known(sku).await.map(|item| item.name.clone()).or_else(listed)
     }
 
+    /// From the cache. Makes no request, and does not check that the caller may see the store.
     pub(super) async fn store_name_if_known(&self, id: &StoreId) -> Option<String> {
         self.storelink.store_if_known(id).await?.name.clone()
     }
@@ -238,6 +244,7 @@ impl Catalog {
         self.assortment.as_ref()?.get(sku)
     }
 
+    /// `Some` while the keys file cannot be read.
     pub(super) fn keys_warning(&self) -> Option<String> {
         self.storelink.keys_are_unreadable().then(|| KEYS_UNREADABLE.into())
     }

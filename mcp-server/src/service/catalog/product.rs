@@ -26,6 +26,7 @@ pub struct Product {
 }
 
 impl Product {
+    /// StoreLink's name and category win, but the assortment's case pack and shelf life do.
     pub(super) fn new(
         item: Option<Arc<Item>>,
         supplier: Option<Arc<Supplier>>,

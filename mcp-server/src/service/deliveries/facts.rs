@@ -1,4 +1,5 @@
-//! What StoreLink and the assortment can add to a document. It is best effort, and gathered before any lock.
+//! What StoreLink and the assortment can add to a document. It is best effort, and gathered before
+//! any lock.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -23,6 +24,7 @@ use crate::{
     storelink::{Lane, RequestOptions},
 };
 
+/// All that recording needs from StoreLink, so that no request is made under a lock.
 pub struct DocumentFacts {
     store: Arc<Store>,
     products: HashMap<Sku, Product>,
@@ -106,11 +108,13 @@ impl Deliveries {
 }
 
 impl DocumentFacts {
+    /// The store as a sentence names it.
     pub fn store(&self) -> String {
         store_label(&self.store.id, self.store.name.as_deref())
     }
 
-    /// Brings `orders` up to date with StoreLink's word, in memory, and holds the document against them.
+    /// Brings `orders` up to date with StoreLink's word, in memory, and holds the document against
+    /// them.
     pub fn compare(&self, document: &Document, orders: &mut [Order], now: Timestamp) -> Comparison {
         for order in orders.iter_mut() {
             if let Some(report) = self.reports.get(&order.reference) {
@@ -122,6 +126,8 @@ impl DocumentFacts {
         comparison
     }
 
+    /// Its id is 0 until it is stored. `None` if the product is neither on the document nor in
+    /// `order`.
     pub fn claim(
         &self,
         delivery: &Delivery,

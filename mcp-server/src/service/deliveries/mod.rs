@@ -98,6 +98,7 @@ impl Deliveries {
         if let Some(earlier) = transaction.delivery(store_id, number).await? {
             return repeat(context, earlier, &document, &name);
         }
+        // Read again under the locks: another delivery may have been recorded since `facts` looked.
         let mut orders = transaction.orders_for(&document).await?;
         let delivery = Delivery {
             store_id: store_id.clone(),
@@ -109,6 +110,8 @@ impl Deliveries {
         };
         refuse_ambiguous(&delivery.comparison.matching.ambiguous)?;
         transaction.insert_delivery(&delivery).await?;
+        // In the same transaction as the receipts, because a repeat of the document changes
+        // nothing.
         let raised = raise_claims(&mut transaction, &delivery, &facts, &orders).await?;
         receive(&mut transaction, &delivery, orders).await?;
         let claims = if raised > 0 {
@@ -133,8 +136,9 @@ fn repeat(
 ) -> Result<Recorded> {
     if earlier.contents != document.contents() {
         let happened = format!(
-            "The document_number \"{}\" was already recorded for this store, by {}, with other lines. If this is \
-             another supplier's document with the same number, put the supplier's name before it.",
+            "The document_number \"{}\" was already recorded for this store, by {}, with other \
+             lines. If this is another supplier's document with the same number, put the \
+             supplier's name before it.",
             earlier.document_number, earlier.recorded_by
         );
         return Err(Error::new(Code::Conflict, happened));
@@ -198,8 +202,8 @@ async fn raise_claims(
     let mut raised = 0;
     for found in &delivery.comparison.matching.discrepancies {
         let order = found.reference.as_ref().and_then(|reference| orders.get(reference).copied());
-        // An open claim already shows what is still owed. After a closed one, only a delivery that is short again
-        // reopens the matter.
+        // An open claim already shows what is still owed. After a closed one, only a delivery that
+        // is short again reopens the matter.
         let covers = |claim: &Claim| {
             claim.kind().is_shortfall()
                 && (claim.closed.is_none() || found.kind == DiscrepancyKind::Missing)

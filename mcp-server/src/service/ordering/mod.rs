@@ -45,7 +45,8 @@ struct SharedByLines {
     preview: bool,
     key: Option<KeyUse>,
     plan: Option<Reference>,
-    /// Previewed lines that would go out, and so count towards the daily limit of the lines after them.
+    /// Previewed lines that would go out, and so count towards the daily limit of the lines after
+    /// them.
     would_send: AtomicU32,
 }
 
@@ -61,6 +62,7 @@ impl SharedByLines {
                 .iter()
                 .map(|line| format!("{} {} {}\n", line.store_id, line.sku, line.quantity))
                 .collect();
+            // The same lines in another order are the same request.
             lines.sort();
             KeyUse {
                 owner: context.caller.identity().clone(),
@@ -121,13 +123,16 @@ impl Ordering {
             Box::pin(self.prepare(context, line)).await?;
         order.plan.clone_from(&shared.plan);
 
+        // Every look-up and the wait for a slot come before the transaction, so that no lock waits
+        // for StoreLink.
         let slot = if shared.preview { None } else { Some(self.sender.reserve(context).await?) };
         let mut transaction = self.ledger.begin().await?;
         let (decision, freed) =
             self.decide(&mut transaction, context, line, excess, shared).await?;
         order.background.replaces = Some(freed.min(line.quantity.into()));
         let allowed = match decision {
-            // Even while paused: "refused" would tell the agent that an order which exists does not.
+            // Even while paused: "refused" would tell the agent that an order which exists does
+            // not.
             Decision::Repeat(_) => Ok(()),
             _ => self.sender.may_start(context, &mut transaction).await,
         };
@@ -147,10 +152,12 @@ impl Ordering {
         allowed?;
         if let Some(key) = &shared.key {
             let answer = if let Decision::Repeat(earlier) = &decision { earlier } else { &order };
+            // Committed with the order, so that a retry after a crash finds both or neither.
             transaction.bind_key(key, answer).await?;
         }
         let mut outcome = match decision {
             Decision::Repeat(earlier) => {
+                // Both are given up before `repeat`, which may wait for the earlier order's sender.
                 drop(slot);
                 transaction.commit().await?;
                 return Ok(self.repeat(context, *earlier).await);
@@ -175,7 +182,8 @@ impl Ordering {
         Ok(outcome)
     }
 
-    /// A key or a limit may have changed since the same order was placed, and a refusal would deny that order.
+    /// A key or a limit may have changed since the same order was placed, and a refusal would deny
+    /// that order.
     async fn repeat_or(
         &self,
         refusal: Error,
@@ -221,6 +229,8 @@ impl Ordering {
         let key = shared.key.as_ref();
         let counted = policy.approval == Approval::AboveLimits;
         transaction.lock_shelf(&line.store_id, &line.sku).await?;
+        // Always after the shelf. The limit and the key span shelves, so the shelf's lock alone
+        // would let two requests both pass.
         if counted || key.is_some() {
             transaction.lock_caller(&context.caller.identity().name).await?;
         }

@@ -1,4 +1,5 @@
-//! What is known about a shelf when it is ordered for. It is best effort, and never stops the order.
+//! What is known about a shelf when it is ordered for. It is best effort, and never stops the
+//! order.
 
 use super::{Ordering, new_reference};
 use crate::{
@@ -30,7 +31,8 @@ impl Ordering {
             self.tracking.cover_for_a_decision(&options, line),
         );
         if cover.is_none() {
-            // Orders that waited for a dead ledger in their request slots would leave none for reads.
+            // Orders that waited for a dead ledger in their request slots would leave none for
+            // reads.
             self.ledger.check().await?;
         }
         let excess = match &figures {

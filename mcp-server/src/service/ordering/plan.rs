@@ -1,4 +1,5 @@
-//! Many orders in one request. Each line is an order of its own, with its own outcome and audit step.
+//! Many orders in one request. Each line is an order of its own, with its own outcome and audit
+//! step.
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -62,8 +62,10 @@ impl Review {
         self.sender.require_sendable(&line.store_id, line.quantity).await?;
         // This puts a cancellation of another order in the ledger, where the look below finds it.
         self.tracking.cover_for_a_decision(&context.options.best_effort(), &line).await;
+        // Before the lock, so that no lock waits for StoreLink.
         let slot = self.sender.reserve(context).await?;
         let (mut transaction, mut order) = self.ledger.begin_on(order).await?;
+        // Judged on the order as read under the lock, which is what lets only one approver send it.
         if order.state != State::Held {
             return Err(wording::order::already_decided(&order));
         }

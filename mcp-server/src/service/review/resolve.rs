@@ -61,6 +61,7 @@ impl Review {
             Resolution::NotPlaced => None,
         };
         let (mut transaction, mut order) = self.ledger.begin_on(order).await?;
+        // Again, now under the lock: its sender or another person may have settled it meanwhile.
         require_resolvable(context, &order, found)?;
         if let Some(Report { order_id, .. }) = &report
             && let Some(other) = transaction.claimant(&order.shelf.store_id, order_id).await?

@@ -47,21 +47,24 @@ pub struct ScanLine {
 
 /// The groups of a list, in order.
 ///
-/// Whatever becomes of an order, its shelf leaves the first group. That is why ordering what is listed and
-/// scanning again reaches every shelf.
+/// Whatever becomes of an order, its shelf leaves the first group. That is why ordering what is
+/// listed and scanning again reaches every shelf.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
     /// It needs an order.
     Order,
     /// It needs an order, and the last one fell through. The next may too.
     OrderAgain,
-    /// It lacks stock, or may, and ordering the suggestion will not help: that is blocked or unknown.
+    /// It lacks stock, or may, and ordering the suggestion will not help: that is blocked or
+    /// unknown.
     AskBuyer,
     /// Its suggestion is 0.
     Covered,
 }
 
 impl ScanLine {
+    /// Drops the sales history, so that a long scan stays small. A shelf at risk has nothing to
+    /// spare.
     pub(super) fn new(stock: ShelfCheck) -> Self {
         let flags = stock.flags();
         let ShelfCheck { facts, risk, outlook, .. } = stock;
@@ -103,6 +106,7 @@ impl ScanLine {
         self.priority() <= Priority::OrderAgain
     }
 
+    /// An unknown suggestion is for a buyer to look at, and never counts as covered.
     pub(super) fn priority(&self) -> Priority {
         match self.suggested_quantity {
             Some(0) => Priority::Covered,

@@ -25,8 +25,8 @@ pub struct ScanRequest {
     pub limit: usize,
     /// Stop at `limit` lines, and leave the other shelves to the cursor, so that none is left out.
     ///
-    /// Pages of one ranking would not do: each call ranks afresh, and a shelf that moved up between two
-    /// calls would be on neither page.
+    /// Pages of one ranking would not do: each call ranks afresh, and a shelf that moved up between
+    /// two calls would be on neither page.
     pub list_all: bool,
     /// Of an earlier call with the same selection.
     pub cursor: Option<String>,

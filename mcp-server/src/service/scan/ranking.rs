@@ -129,7 +129,8 @@ impl Ranking {
     /// The lists and the counts.
     pub fn finish(mut self) -> Findings {
         keep_first(&mut self.at_risk, self.limit);
-        // Top-ups wait for the orders that are more urgent, but not for lines that no order may ever clear.
+        // Top-ups wait for the orders that are more urgent, but not for lines that no order may
+        // ever clear.
         let urgent = self.at_risk.iter().filter(|line| line.priority() == Priority::Order).count();
         keep_first(&mut self.top_ups, self.limit - urgent);
         self.add_transfers();
@@ -160,7 +161,8 @@ impl Ranking {
             donors.sort_by(|one, other| one.store_id.cmp(&other.store_id));
             let mut needy =
                 Vec::from_iter(self.at_risk.iter_mut().filter(|line| line.shelf.sku == sku));
-            // An order does not save a shelf that empties before it comes, so urgency alone counts here.
+            // An order does not save a shelf that empties before it comes, so urgency alone counts
+            // here.
             needy.sort_by(|one, other| one.by_urgency(other));
             let positions = needy.iter().map(|line| line.transfer_position.clone()).chain(donors);
             for transfer in suggest_transfers(&Vec::from_iter(positions)) {

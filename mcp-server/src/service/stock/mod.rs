@@ -28,9 +28,11 @@ use crate::{
     storelink::{Inventory, RequestOptions, StoreLink},
 };
 
-/// The figures that callers were just shown, kept as the record of why they order. Never served as stock.
+/// The figures that callers were just shown, kept as the record of why they order. Never served as
+/// stock.
 type LastSeen = Cache<(StoreId, Sku), Figures>;
 
+/// An empty cache. After five minutes, an order reads the figures afresh.
 pub(super) fn last_seen() -> LastSeen {
     Cache::builder().max_capacity(5_000).time_to_live(Duration::from_mins(5)).build()
 }
@@ -102,8 +104,8 @@ impl Stock {
         Ok(ShelfRead { now, inventory, sales })
     }
 
-    /// Judges what was read. The single check and the sweep both end here, and add nothing of their own,
-    /// so they cannot disagree about a shelf.
+    /// Judges what was read. The single check and the sweep both end here, and add nothing of their
+    /// own, so they cannot disagree about a shelf.
     pub(super) fn assess(
         &self,
         ShelfRead { now, inventory, sales }: ShelfRead,
@@ -147,6 +149,7 @@ impl Stock {
         }
     }
 
+    /// Call it only for figures that a caller is shown. They are kept by shelf, not by caller.
     pub(super) async fn note_seen(&self, shelf: &Shelf, figures: Figures) {
         self.last_seen.insert((shelf.store_id.clone(), shelf.sku.clone()), figures).await;
     }

@@ -193,8 +193,8 @@ impl SalesReader {
     }
 }
 
-/// StoreLink may cap a reply's rows without saying so, and drop the newest. Where that may have happened,
-/// the last 24 hours are asked for by themselves.
+/// StoreLink may cap a reply's rows without saying so, and drop the newest. Where that may have
+/// happened, the last 24 hours are asked for by themselves.
 #[derive(Default)]
 struct RowCap {
     /// A shorter reply than this was not capped.

@@ -95,8 +95,8 @@ impl ShelfCheck {
         let gap = self.facts.demand_gap();
         let risk = self.risk;
         let result = format!(
-            "It had {on_hand} left and sold {sold_last_24h} in the last day{on_order}: a gap of {gap}, so the risk \
-             of running out is {risk}."
+            "It had {on_hand} left and sold {sold_last_24h} in the last day{on_order}: a gap of \
+             {gap}, so the risk of running out is {risk}."
         );
         AuditEntry::new(format!("Checked {} at {}.", shelf.product(), shelf.store()), result)
             .about(Some(&shelf.store_id), Some(&shelf.sku))

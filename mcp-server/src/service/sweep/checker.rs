@@ -34,8 +34,8 @@ pub struct ProductLookups {
 pub struct Checker<'a> {
     sweep: &'a Sweep,
     context: &'a RequestContext,
-    /// Then its details skip the queue, since every shelf waits for them. Those of many products at once
-    /// would get in the way of single look-ups.
+    /// Then its details skip the queue, since every shelf waits for them. Those of many products at
+    /// once would get in the way of single look-ups.
     one_product_at_a_time: bool,
     store_list: OnceCell<Option<HashMap<StoreId, Arc<Store>>>>,
     state: Mutex<CheckerState>,
@@ -46,7 +46,8 @@ struct CheckerState {
     latest_product: (usize, Arc<ProductLookups>),
     /// Stores that StoreLink's list lacks. Each is looked up once, however many products there are.
     unlisted_stores: HashMap<StoreId, Arc<OnceCell<Arc<Store>>>>,
-    /// Stores with no key that works. Trying each of their shelves would be slow, and look like an attack.
+    /// Stores with no key that works. Trying each of their shelves would be slow, and look like an
+    /// attack.
     locked_out: HashMap<StoreId, Error>,
     unknown_products: BTreeMap<Sku, Error>,
 }
@@ -109,7 +110,8 @@ impl<'a> Checker<'a> {
         let sweep = self.sweep;
         sweep.storelink.require_key(id).await?;
         let options = self.options(Lane::Bulk, SHELF_TIME);
-        // As in the single check, what a shelf can do without is given up while there is still time to answer.
+        // As in the single check, what a shelf can do without is given up while there is still time
+        // to answer.
         let side_timeout = sweep.settings.bulk_timeout.max(sweep.settings.call_timeout) / 2;
         let side = options.within(side_timeout);
         let ahead = self.ahead_of_the_queue();
@@ -167,6 +169,8 @@ impl<'a> Checker<'a> {
         RequestOptions { deadline: Instant::now() + time, lane, ..self.context.options }
     }
 
+    /// Never hold it across an await: the shelves share one task, so the next to ask would block it
+    /// for good.
     fn state(&self) -> MutexGuard<'_, CheckerState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

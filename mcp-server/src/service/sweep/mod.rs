@@ -1,4 +1,5 @@
-//! Checks every shelf of a selection, as the single check would. What to make of them is the caller's business.
+//! Checks every shelf of a selection, as the single check would. What to make of them is the
+//! caller's business.
 
 mod checker;
 mod targets;
@@ -75,8 +76,9 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Hands each shelf of the selection to `take`, in no set order, until `take` breaks, time runs out or the
-    /// gateway stops. Over a run of calls that follow the cursors, each shelf is handed over or failed once.
+    /// Hands each shelf of the selection to `take`, in no set order, until `take` breaks, time runs
+    /// out or the gateway stops. Over a run of calls that follow the cursors, each shelf is handed
+    /// over or failed once.
     pub(super) async fn sweep(
         &self,
         context: &RequestContext,
@@ -88,7 +90,8 @@ impl Sweep {
         context.caller.require(Scope::StockRead)?;
         let targets = self.targets(context, selection).await?;
         let mut remaining = targets.remaining(cursor)?;
-        // Each shelf makes two requests. The spare ones keep the cap full while some wait for a product's details.
+        // Each shelf makes two requests. The spare ones keep the cap full while some wait for a
+        // product's details.
         let at_once = (3 * self.storelink.settings().max_concurrency).min(MOST_AT_ONCE);
         let checker = &Checker::new(self, context, targets.stores.len() >= at_once);
         let mut running = stream::iter(Vec::from_iter(remaining.iter().copied()))
@@ -164,7 +167,8 @@ impl Sweep {
     }
 }
 
-/// The stores in StoreLink's list that "all stores" would have included, had the gateway a key for them.
+/// The stores in StoreLink's list that "all stores" would have included, had the gateway a key for
+/// them.
 fn stores_without_a_key<'a>(
     context: &RequestContext,
     selection: &Selection,

@@ -38,6 +38,7 @@ pub struct Targets {
 }
 
 impl Sweep {
+    /// Never empty: a selection with no shelf, or with too many, is an error.
     pub(super) async fn targets(
         &self,
         context: &RequestContext,
@@ -79,7 +80,8 @@ impl Sweep {
             let skus = skus.len();
             let stores = stores.len();
             let happened = format!(
-                "{skus} products at {stores} stores is more than one scan's {MAX_POSITIONS} shelves."
+                "{skus} products at {stores} stores is more than one scan's {MAX_POSITIONS} \
+                 shelves."
             );
             return Err(Error::new(Code::ScanTooLarge, happened));
         }
@@ -110,6 +112,7 @@ impl Sweep {
 }
 
 impl Targets {
+    /// In shelves: every product at every store.
     pub fn len(&self) -> usize {
         self.skus.len() * self.stores.len()
     }
@@ -133,11 +136,13 @@ impl Targets {
                 Ok(earlier.iter().copied().chain(*from..self.len()).collect())
             }
             _ => Err(Error::invalid(
-                "`cursor` is not from this scan. Repeat its other arguments exactly, or start again.",
+                "`cursor` is not from this scan. Repeat its other arguments exactly, or start \
+                 again.",
             )),
         }
     }
 
+    /// `None` when nothing is left. It is good only for the same products and stores.
     pub fn cursor(&self, remaining: &BTreeSet<usize>) -> Option<String> {
         let tail = remaining
             .iter()

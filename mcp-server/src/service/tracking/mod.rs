@@ -138,7 +138,8 @@ impl Tracking {
             (Err(error), Some(store)) => {
                 self.storelink.require_key(store).await?;
                 let report = self.storelink.order(&context.options, store, name).await;
-                // With the ledger down, StoreLink's "no such order" says nothing about a reference of ours.
+                // With the ledger down, StoreLink's "no such order" says nothing about a reference
+                // of ours.
                 let ledger_down = error.code() == Code::LedgerUnavailable;
                 let report =
                     report.map_err(|storelinks| if ledger_down { error } else { storelinks })?;

@@ -99,7 +99,8 @@ impl Tracking {
                 order.background.lead_time_days.or(before.background.lead_time_days);
             match &report {
                 Ok(report) => order.follow(report, Actor::StoreLink, self.clock.now()),
-                // StoreLink has forgotten it. Unless that counts as a check, it is asked about for ever.
+                // StoreLink has forgotten it. Unless that counts as a check, it is asked about for
+                // ever.
                 Err(_) => order.checked_at = Some(self.clock.now()),
             }
         };
@@ -108,6 +109,8 @@ impl Tracking {
         if is_news || before.is_due_a_check(self.clock.now()) {
             let saved = self.ledger.if_up(async {
                 let (mut transaction, mut latest) = self.ledger.begin_on(&before).await?;
+                // Applied again to the order as it is under the lock. Saving our copy would undo a
+                // delivery or a write-off that came while StoreLink was asked.
                 follow(&mut latest);
                 transaction.update(&latest).await?;
                 transaction.commit().await.map(|()| latest)
@@ -119,8 +122,8 @@ impl Tracking {
         report.map(drop)
     }
 
-    /// StoreLink's order `id`, unless that is for another shelf. An id may be given out again, and the other
-    /// order's status must not free this shelf.
+    /// StoreLink's order `id`, unless that is for another shelf. An id may be given out again, and
+    /// the other order's status must not free this shelf.
     pub(in crate::service) async fn report_on(
         &self,
         options: &RequestOptions,

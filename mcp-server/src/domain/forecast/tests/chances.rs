@@ -1,3 +1,5 @@
+//! When a shelf empties, and how likely that is.
+
 use super::*;
 
 #[test]

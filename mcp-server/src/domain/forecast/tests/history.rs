@@ -1,3 +1,5 @@
+//! Keeping a sales history, and bringing it up to date.
+
 use super::*;
 
 #[test]

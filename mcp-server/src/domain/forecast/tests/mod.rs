@@ -1,3 +1,5 @@
+//! The shelf that the forecast's tests start from.
+
 mod chances;
 mod history;
 mod quantities;
@@ -18,7 +20,8 @@ fn hours(count: f64) -> SignedDuration {
     SignedDuration::from_secs((count * 3600.0) as i64)
 }
 
-/// A position that a test can alter field by field. By default it sells one an hour from 08:00 to 18:00.
+/// A position that a test can alter field by field. By default it sells one an hour from 08:00 to
+/// 18:00.
 struct Shelf {
     now: Timestamp,
     zone: TimeZone,

@@ -1,3 +1,5 @@
+//! How much is suggested, and the sum behind it.
+
 use super::*;
 
 /// A shelf that lacks exactly this much.

@@ -1,3 +1,5 @@
+//! Which shelves get which warnings.
+
 use ForecastWarning::*;
 
 use super::*;
