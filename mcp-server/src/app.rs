@@ -21,6 +21,7 @@ use crate::{
     web::{self, PageUseCases},
 };
 
+/// One process's use cases, built once. A server gets only its own share of them.
 pub struct App {
     pub config: Config,
     pub use_cases: UseCases,
@@ -29,6 +30,7 @@ pub struct App {
 }
 
 impl App {
+    /// Needs StoreLink's address and a keys file, but waits for neither StoreLink nor the ledger.
     pub fn new(config: Config) -> anyhow::Result<Self> {
         let storelink = storelink(&config)?;
         let assortment = assortment(&config)?;
@@ -48,7 +50,8 @@ impl App {
         if let Some(ledger) = &config.database {
             tracing::warn!(
                 event = "mock_with_ledger",
-                "The mock's orders go into {ledger:?}. Never use that ledger with the real StoreLink: they would count as real"
+                "The mock's orders go into {ledger:?}. Never use that ledger with the real \
+                 StoreLink: they would count as real"
             );
         }
         config.database.get_or_insert_with(|| Location::Sqlite(folder.path().join("ledger.db")));
@@ -104,6 +107,7 @@ impl App {
         Gateway::new(self.for_agents(), &self.config.toolsets, Some(caller))
     }
 
+    /// The MCP endpoint and the buyer's pages together. Nothing listens yet.
     pub fn http_server(&self, authenticator: Authenticator) -> anyhow::Result<mcp::http::Server> {
         let config = &self.config;
         let gateway = Gateway::new(self.for_agents(), &config.toolsets, None);
@@ -143,6 +147,7 @@ impl App {
     }
 }
 
+/// Fails if neither tokens nor OAuth is set up, except for the mock on a loopback address.
 pub fn authenticator(config: &Config, mock: bool) -> anyhow::Result<Authenticator> {
     let resource = mcp::http::resource(&config.settings.public_url);
     let oauth =
@@ -153,12 +158,14 @@ pub fn authenticator(config: &Config, mock: bool) -> anyhow::Result<Authenticato
     }
     ensure!(
         mock && config.http.bind.is_loopback(),
-        "no authentication is configured. Set STORELINK_TOKENS_FILE and run `storelink-mcp token create`, or \
-         add an [oauth] table to the config file. Only --mock on a loopback address may run without"
+        "no authentication is configured. Set STORELINK_TOKENS_FILE and run `storelink-mcp token \
+         create`, or add an [oauth] table to the config file. Only --mock on a loopback address \
+         may run without"
     );
     Ok(Authenticator::anonymous())
 }
 
+/// Reads the keys file, and makes no request. The error names the setting that is missing.
 pub fn storelink(config: &Config) -> anyhow::Result<StoreLink> {
     let hint = "To try the gateway without StoreLink, run `storelink-mcp serve --mock`";
     let url = config.url.clone().with_context(|| format!("STORELINK_URL is not set. {hint}"))?;
@@ -169,6 +176,7 @@ pub fn storelink(config: &Config) -> anyhow::Result<StoreLink> {
     Ok(StoreLink::new(client_settings(config, url), KeyRing::open(KeyFile(keys_file))?))
 }
 
+/// `None` if no file is configured. A file that cannot be read is an error.
 pub fn assortment(config: &Config) -> anyhow::Result<Option<Assortment>> {
     let load = |path: &PathBuf| {
         Assortment::load(path).with_context(|| format!("the assortment {}", path.display()))
@@ -176,6 +184,7 @@ pub fn assortment(config: &Config) -> anyhow::Result<Option<Assortment>> {
     config.assortment_file.as_ref().map(load).transpose()
 }
 
+/// The configured database, else a SQLite file in the user's data folder. It connects on first use.
 pub fn ledger(config: &Config) -> anyhow::Result<Ledger> {
     let default =
         || Some(Location::Sqlite(dirs::data_local_dir()?.join("storelink-mcp").join("ledger.db")));
@@ -209,6 +218,8 @@ pub enum TraceFallback {
     Dropped,
 }
 
+/// Installs the process's one subscriber, so a second call fails. `fallback` is for a stream that
+/// has no file.
 pub fn start_tracing(config: &Config, fallback: TraceFallback) -> anyhow::Result<()> {
     let sink = |path: &Option<PathBuf>| {
         let wanted = path.is_some() || fallback == TraceFallback::ToStandardError;
@@ -229,6 +240,7 @@ pub fn start_tracing(config: &Config, fallback: TraceFallback) -> anyhow::Result
     Ok(())
 }
 
+/// Does nothing unless an OTLP address is configured.
 pub fn start_span_export(config: &Config) -> anyhow::Result<()> {
     let Some(url) = &config.otlp_traces_url else { return Ok(()) };
     let is_tool = |action: &str| mcp::tools::named(action).is_some();

@@ -1,3 +1,5 @@
+//! The `storelink-mcp` binary: an allocator, and the library's command line.
+
 // A call makes hundreds of small allocations, which are freed on other threads.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

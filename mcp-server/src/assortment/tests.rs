@@ -1,3 +1,5 @@
+//! Loading and searching the buyers' product list.
+
 use super::*;
 
 const CLEAN: &str = "\

@@ -61,6 +61,7 @@ enum Action {
     },
 }
 
+/// Needs the ledger alone, so it works while StoreLink is down.
 pub async fn run(Args { action, person_flag }: Args, flags: Flags) -> anyhow::Result<()> {
     let context = CommandContext::open(flags, person_flag, Needs::Ledger)?;
     let outcome = act(&context, action).await;
@@ -77,7 +78,8 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
             let suppliers = BTreeSet::from_iter(claims.iter().map(Claim::supplier_key));
             ensure!(
                 !for_one_supplier || suppliers.len() < 2,
-                "--supplier matches several suppliers, and a file for one must hold no other's prices. Give one of {}",
+                "--supplier matches several suppliers, and a file for one must hold no other's \
+                 prices. Give one of {}",
                 Vec::from_iter(suppliers).join(", ")
             );
             if csv {
@@ -103,6 +105,7 @@ async fn act(context: &CommandContext, action: Action) -> anyhow::Result<()> {
     Ok(screen.flush()?)
 }
 
+/// One item of a list, the same here and in the digest.
 pub fn print(context: &CommandContext, screen: &mut Screen, claim: &Claim) -> io::Result<()> {
     let (tone, standing) = match &claim.closed {
         None => (Tone::Notable, format!("Open since {}.", context.time(claim.raised_at, "%-d %B"))),

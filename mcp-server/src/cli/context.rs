@@ -31,6 +31,7 @@ pub struct PersonFlag {
 }
 
 impl PersonFlag {
+    /// The name for the audit trail: the flag's, else the login name. Nothing verifies it.
     pub fn name(self) -> String {
         let from_variable = |variable| name(&std::env::var(variable).ok()?).ok();
         let user_name = || ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(from_variable);
@@ -49,17 +50,20 @@ pub struct Shelves {
 }
 
 impl Shelves {
+    /// `None` means every store.
     pub fn stores(&self) -> Option<BTreeSet<StoreId>> {
         (!self.stores.is_empty()).then(|| self.stores.iter().cloned().collect())
     }
 }
 
+/// What a command must reach. With `Ledger` it runs without StoreLink's address and keys.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
     Ledger,
     StoreLink,
 }
 
+/// Acts as a person with every scope and store, since whoever can open the ledger has them anyway.
 pub struct CommandContext {
     pub use_cases: UseCases,
     person: Arc<Caller>,
@@ -69,6 +73,7 @@ pub struct CommandContext {
 }
 
 impl CommandContext {
+    /// Loads the settings and starts tracing, so a process may call it only once.
     pub fn open(flags: Flags, person_flag: PersonFlag, needs: Needs) -> anyhow::Result<Self> {
         let config = Config::load(flags)?;
         // A Cloud Run job has no terminal and no disk: its standard error is the log.
@@ -80,6 +85,7 @@ impl CommandContext {
         Self::with(config, &person_flag.name(), needs)
     }
 
+    /// Starts no tracing. It warns if the SQLite file is new, which usually means a wrong path.
     pub fn with(config: Config, name: &str, needs: Needs) -> anyhow::Result<Self> {
         let location = app::ledger(&config)?.location().clone();
         let is_new = matches!(&location, Location::Sqlite(path) if !path.exists());
@@ -89,8 +95,8 @@ impl CommandContext {
         };
         if is_new {
             remark(&format!(
-                "warning: there was no ledger at {location:?}, so this one is new and empty. If the gateway's \
-                 is elsewhere, set STORELINK_DATABASE_URL."
+                "warning: there was no ledger at {location:?}, so this one is new and empty. If \
+                 the gateway's is elsewhere, set STORELINK_DATABASE_URL."
             ));
         }
         let person = Caller::person(name, Scope::VARIANTS.iter().copied(), None);
@@ -121,6 +127,7 @@ impl CommandContext {
         self.use_cases.settings.zone.to_datetime(at).strftime(format).to_string()
     }
 
+    /// One sentence, with the time on the buyers' clock.
     pub fn describe(&self, Pause { by, at, note }: &Pause) -> String {
         let note = note.as_ref().map(|note| format!(": \"{note}\"")).unwrap_or_default();
         format!("Ordering is paused, by {by} on {}{note}.", self.time(*at, "%-d %B at %H:%M"))

@@ -69,6 +69,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// Runs the process's command line on a runtime of its own. A closed pipe, as after `| head`, is no
+/// failure.
 pub fn run() -> ExitCode {
     let (cli, broken_variable) = parse();
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {

@@ -1,3 +1,5 @@
+//! `serve`: the MCP server, over stdio or HTTP.
+
 use std::{
     io::{self, Write},
     time::Duration,
@@ -25,6 +27,7 @@ pub struct Args {
     mock: bool,
 }
 
+/// Returns once the server has stopped and the last spans have had their moment to leave.
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let config = Config::load(flags)?;
     app::start_tracing(&config, TraceFallback::ToStandardError)?;

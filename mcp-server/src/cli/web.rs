@@ -1,3 +1,5 @@
+//! `web`: the buyer's pages, for one person on their own machine.
+
 use std::{
     io::{self, Write},
     net::Ipv4Addr,
@@ -25,6 +27,7 @@ pub struct Args {
     person_flag: PersonFlag,
 }
 
+/// Serves until a signal comes. Every decision is recorded under the one person's name.
 pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     let config = Config::load(flags)?;
     app::start_tracing(&config, TraceFallback::ToStandardError)?;
@@ -34,7 +37,8 @@ pub async fn run(args: Args, flags: Flags) -> anyhow::Result<()> {
     serve_local(&app, &args.person_flag.name(), shutdown).await
 }
 
-/// Serves the pages on loopback until `shutdown`, then waits for what is in flight. Prints one line: the sign-in link.
+/// Serves the pages on loopback until `shutdown`, then waits for what is in flight. Prints one
+/// line: the sign-in link.
 pub async fn serve_local(
     app: &App,
     name: &str,

@@ -1,4 +1,5 @@
-//! Completing an argument as it is typed. It is traced, but a keystroke is no step of the audit trail.
+//! Completing an argument as it is typed. It is traced, but a keystroke is no step of the audit
+//! trail.
 
 use rmcp::{
     ErrorData,

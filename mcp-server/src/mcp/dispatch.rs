@@ -1,4 +1,5 @@
-//! One tool call, from its raw arguments to its outcome told three ways: to the agent, the buyer and the engineer.
+//! One tool call, from its raw arguments to its outcome told three ways: to the agent, the buyer
+//! and the engineer.
 
 use std::{sync::Arc, time::Duration};
 
@@ -25,10 +26,13 @@ use crate::{
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 /// Cloud Logging drops an entry of much over 256 KB.
 const TRACED_ARGUMENT_CHARS: usize = 32_000;
+/// The warning on an answer whose audit step the ledger did not take.
 pub(super) const UNSTORED: &str =
     "The gateway's database cannot be reached, so this step is in the audit log only.";
 
 impl Gateway {
+    /// A tool that writes is not dropped when its call is cancelled, so that an order in flight is
+    /// still recorded.
     pub(super) async fn dispatch(
         &self,
         request: CallToolRequestParams,
@@ -91,7 +95,8 @@ impl Gateway {
     }
 }
 
-/// Clients pass on only one of the two forms, so each is complete, unless the text would be too long.
+/// Clients pass on only one of the two forms, so each is complete, unless the text would be too
+/// long.
 fn render(
     tool: &Registered,
     Answer { mut output, warnings, next_actions, mut text }: Answer<Value>,
@@ -146,7 +151,8 @@ fn intent(tool: Option<&Registered>, name: &str, given: &JsonObject) -> Intent {
     }
 }
 
-/// A model may also put a `reason` on a plan's line, or send the lines as JSON text. Neither is for the engineer.
+/// A model may also put a `reason` on a plan's line, or send the lines as JSON text. Neither is for
+/// the engineer.
 fn without_reasons(value: Value) -> Value {
     match value {
         Value::Object(members) => (members.into_iter())

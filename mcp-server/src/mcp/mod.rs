@@ -54,6 +54,7 @@ macro_rules! listing {
     };
 }
 
+/// Answers MCP requests. It is cheap to clone, and cannot approve: it is never handed `Review`.
 #[derive(Clone)]
 pub struct Gateway {
     use_cases: Arc<AgentUseCases>,
@@ -63,6 +64,7 @@ pub struct Gateway {
 }
 
 impl Gateway {
+    /// `sole_caller` is for stdio. With `None`, each request must bring its own.
     pub fn new(
         use_cases: AgentUseCases,
         toolsets: &[Toolset],

@@ -19,6 +19,7 @@ const MAX_CHARS: usize = 200;
 type Complete =
     for<'a> fn(&'a Catalog, &'a RequestContext, &'a str) -> BoxFuture<'a, Result<Vec<String>>>;
 
+/// Defined once, so that every prompt and resource checks and completes it alike.
 pub struct Parameter {
     pub name: &'static str,
     pub description: &'static str,
@@ -27,6 +28,7 @@ pub struct Parameter {
     pub complete: Complete,
 }
 
+/// Refuses a store that the caller may not act for.
 pub const STORE_ID: Parameter = Parameter {
     name: "store_id",
     description: "The store's id, such as 47.",
@@ -34,6 +36,7 @@ pub const STORE_ID: Parameter = Parameter {
     complete: |catalog, context, typed| stores(catalog, context, typed).boxed(),
 };
 
+/// Only its form is checked: the product need not exist.
 pub const SKU: Parameter = Parameter {
     name: "sku",
     description: "The product's SKU, such as 8847291.",
@@ -41,6 +44,7 @@ pub const SKU: Parameter = Parameter {
     complete: |catalog, context, typed| skus(catalog, context, typed).boxed(),
 };
 
+/// Must be in the product list, so it is refused by a gateway that has none.
 pub const CATEGORY: Parameter = Parameter {
     name: "category",
     description: "A category of the buyers' product list, such as Dairy.",
@@ -50,6 +54,7 @@ pub const CATEGORY: Parameter = Parameter {
     complete: |catalog, context, typed| categories(catalog, context, typed).boxed(),
 };
 
+/// Only its form is checked, and it has no completions.
 pub const SUPPLIER_ID: Parameter = Parameter {
     name: "supplier_id",
     description: "The supplier's id, as get_sku_report gives it.",
@@ -58,6 +63,7 @@ pub const SUPPLIER_ID: Parameter = Parameter {
     complete: nothing,
 };
 
+/// Only its form is checked, and it has no completions.
 pub const DOCUMENT_NUMBER: Parameter = Parameter {
     name: "document_number",
     description: "The number on the delivery note.",
@@ -77,10 +83,12 @@ impl Given {
         );
     }
 
+    /// Unchecked. `None` if it was not given.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(String::as_str)
     }
 
+    /// For a required argument: a missing one is an error, like a malformed one.
     pub fn get<T: FromStr<Err: Display>>(&self, Parameter { name, .. }: &Parameter) -> Result<T> {
         parse(
             name,
@@ -88,6 +96,7 @@ impl Given {
         )
     }
 
+    /// An argument that was not given passes.
     pub fn check(
         &self,
         parameter: &Parameter,

@@ -35,6 +35,7 @@ fn unknown_toolset(_: &str) -> String {
     "the toolsets are stock, orders and deliveries".into()
 }
 
+/// What dispatch and `tools/list` know of a tool without running it.
 pub struct About {
     pub name: &'static str,
     pub title: &'static str,
@@ -49,7 +50,8 @@ pub struct About {
 }
 
 impl About {
-    /// Such a tool is hidden when the gateway is read-only, and a cancellation does not cut it short.
+    /// Such a tool is hidden when the gateway is read-only, and a cancellation does not cut it
+    /// short.
     pub fn writes(&self) -> bool {
         self.effect != Effect::Reads
     }
@@ -99,15 +101,18 @@ pub struct Answer<T> {
 }
 
 impl<T> Answer<T> {
+    /// With no warning, no next action and no text of its own.
     pub fn new(output: T) -> Self {
         Self { output, warnings: Vec::new(), next_actions: Vec::new(), text: None }
     }
 
+    /// Adds to the warnings so far, in order.
     pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
         self
     }
 
+    /// Adds to what the agent is advised to do next, in order.
     pub fn next(mut self, actions: impl IntoIterator<Item: Into<String>>) -> Self {
         self.next_actions.extend(actions.into_iter().map(Into::into));
         self
@@ -132,6 +137,7 @@ pub struct Registered {
 }
 
 impl Registered {
+    /// Erases the tool's types, so that all tools fit in one static list.
     pub const fn of<T: Tool>() -> Self {
         Self {
             about: T::ABOUT,
@@ -142,6 +148,7 @@ impl Registered {
         }
     }
 
+    /// Its entry in `tools/list`. The schemas are built once, on first use.
     pub fn definition(&self) -> &rmcp::model::Tool {
         self.definition.get_or_init(|| {
             let About { name, title, description, effect, .. } = &self.about;
@@ -155,6 +162,8 @@ impl Registered {
         })
     }
 
+    /// Reads `arguments` by the tool's input schema. Call it only for a tool that dispatch has
+    /// admitted.
     pub async fn run(
         &self,
         all: &AgentUseCases,

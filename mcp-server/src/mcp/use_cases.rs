@@ -21,6 +21,7 @@ pub struct AgentUseCases {
 
 /// A use case that a tool may name as its own.
 pub trait ForAgents: Sync {
+    /// Only what `AgentUseCases` holds can be picked, so no tool can name `Review`.
     fn pick(all: &AgentUseCases) -> &Self;
 }
 

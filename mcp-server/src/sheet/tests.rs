@@ -1,3 +1,5 @@
+//! Reading spreadsheets as people save them, and writing ones that are safe to open.
+
 use super::*;
 use crate::domain::ids::Sku;
 

@@ -36,6 +36,7 @@ use crate::{
 const MAX_PAGES: usize = 100;
 const MAX_BYTES_OF_ALL_PAGES: usize = 16 << 20;
 
+/// Fixed when the process starts. The keys are apart, because they change while it runs.
 #[derive(Debug, Clone)]
 pub struct ClientSettings {
     /// Without `/v1`.
@@ -89,6 +90,8 @@ pub enum SendOutcome {
     Unknown(Error),
 }
 
+/// Build one for the process, since it holds the cap on requests and the caches. It knows nothing
+/// of callers.
 pub struct StoreLink {
     settings: ClientSettings,
     keys: Arc<KeyRing>,
@@ -97,6 +100,7 @@ pub struct StoreLink {
 }
 
 impl StoreLink {
+    /// Makes no request.
     pub fn new(settings: ClientSettings, keys: KeyRing) -> Self {
         let keys = Arc::new(keys);
         Self {
@@ -107,6 +111,7 @@ impl StoreLink {
         }
     }
 
+    /// For whoever must plan around the timeout or the cap on requests.
     pub fn settings(&self) -> &ClientSettings {
         &self.settings
     }
@@ -116,14 +121,17 @@ impl StoreLink {
         self.keys.stores().await
     }
 
+    /// Makes no request, so StoreLink may still refuse the key.
     pub async fn require_key(&self, store: &StoreId) -> Result<()> {
         self.keys.first(&Wanted::Store(store.clone())).await.map(drop).ok_or_else(|| no_key(store))
     }
 
+    /// If so, the keys last read stay in use.
     pub fn keys_are_unreadable(&self) -> bool {
         self.keys.problem().is_some()
     }
 
+    /// Never cached. StoreLink's "not found" becomes `not_carried`.
     pub async fn inventory(
         &self,
         options: &RequestOptions,
@@ -170,6 +178,8 @@ impl StoreLink {
         Ok(sales)
     }
 
+    /// Never cached. It does not check that the order is for the product that the caller has in
+    /// mind.
     pub async fn order(
         &self,
         options: &RequestOptions,
@@ -186,7 +196,8 @@ impl StoreLink {
         })
     }
 
-    /// Waits for a turn to send an order, so that none is recorded as sent and then left in a queue.
+    /// Waits for a turn to send an order, so that none is recorded as sent and then left in a
+    /// queue.
     pub async fn reserve(&self, options: &RequestOptions) -> Result<Slot> {
         self.http.gate.enter(options.lane, options.deadline).await
     }
@@ -250,7 +261,8 @@ impl StoreLink {
         reply
     }
 
-    /// Only numbers and times are taken from stock and sales, so those are not searched for every key.
+    /// Only numbers and times are taken from stock and sales, so those are not searched for every
+    /// key.
     async fn page(
         &self,
         options: &RequestOptions,

@@ -1,4 +1,5 @@
-//! StoreLink's bodies, read through the field mapping. A number that is missing or malformed is an error.
+//! StoreLink's bodies, read through the field mapping. A number that is missing or malformed is an
+//! error.
 
 use std::{borrow::Cow, fmt, str::FromStr};
 
@@ -24,17 +25,20 @@ const MAX_NAME_CHARS: usize = 120;
 const MAX_CURSOR_BYTES: usize = 4096;
 const MAX_LEAD_TIME_DAYS: f64 = 3650.0;
 
+/// One shelf's stock. A `counted_at` that cannot be read is `None`, and fails nothing.
 #[derive(Debug, Clone, Copy)]
 pub struct Inventory {
     pub on_hand: Units,
     pub counted_at: Option<Timestamp>,
 }
 
+/// A sale, with StoreLink's id for the row if it gives one.
 pub struct TillRow {
     pub id: Option<String>,
     pub sale: Sale,
 }
 
+/// One reply's rows. `next_cursor` is `None` on the last page.
 pub struct Page<T> {
     pub rows: Vec<T>,
     pub next_cursor: Option<String>,
@@ -50,6 +54,7 @@ pub enum Mismatch {
 }
 
 impl Mismatch {
+    /// The start of `body` goes to the trace alone, never to the caller.
     #[track_caller]
     pub fn into_error(self, body: &str) -> Error {
         let happened = self.to_string();
@@ -87,12 +92,14 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
+    /// Checks only that it is JSON, after any byte order mark.
     pub fn parse(text: &'a str, fields: &'a Fields) -> Read<Self> {
         let json =
             json::Node::parse(text.trim_start_matches('\u{feff}')).ok_or(Mismatch::NotJson)?;
         Ok(Self { json, fields })
     }
 
+    /// Leaves out a row that has no usable id, and fails only if every row is bad.
     pub fn stores(&self) -> Read<Page<Store>> {
         // One bad store must not hide the others. If all are bad, it is the mapping that is wrong.
         let page = self.page(Field::Stores, Field::StoresCursor, Ok)?;
@@ -105,6 +112,7 @@ impl<'a> Body<'a> {
         Ok(Page { rows, next_cursor: page.next_cursor })
     }
 
+    /// Unlike a row of the list, it must have a name.
     pub fn store(&self) -> Read<Store> {
         let store = self.store_named_or_not()?;
         need(Field::StoreName, store.name.as_ref())?;
@@ -121,6 +129,7 @@ impl<'a> Body<'a> {
         })
     }
 
+    /// Fails if the reply names another store or product.
     pub fn inventory(&self, store: &StoreId, sku: &Sku) -> Read<Inventory> {
         self.echoes(Field::InventoryStore, store.as_str())?;
         self.echoes(Field::InventorySku, sku.as_str())?;
@@ -130,6 +139,7 @@ impl<'a> Body<'a> {
         })
     }
 
+    /// One bad row fails the page, since a total without it would be wrong.
     pub fn till_rows(&self) -> Read<Page<TillRow>> {
         self.page(Field::Transactions, Field::PosCursor, |row| {
             let quantity = need(Field::SoldQuantity, row.units(Field::SoldQuantity)?)?;
@@ -141,7 +151,8 @@ impl<'a> Body<'a> {
         })
     }
 
-    /// Only the id is needed: an order that exists must not be lost over a date that cannot be read.
+    /// Only the id is needed: an order that exists must not be lost over a date that cannot be
+    /// read.
     pub fn order(&self, zone: &TimeZone, statuses: &StatusWords) -> Read<Report> {
         let midday = |date: Date| zone.to_timestamp(date.at(12, 0, 0, 0)).ok();
         let due = self.text(Field::ExpectedDelivery);
@@ -267,6 +278,7 @@ pub fn same_id(one: &str, other: &str) -> bool {
     one.trim().trim_start_matches('0').eq_ignore_ascii_case(other.trim_start_matches('0'))
 }
 
+/// The POST's body, with the field names of the mapping. The store is in the path.
 pub fn order_request(line: &Line, fields: &Fields) -> String {
     let name = |field| fields.pointer(field).last_key();
     serde_json::json!({ name(Field::RequestSku): line.sku, name(Field::RequestQuantity): line.quantity })

@@ -40,6 +40,7 @@ const PAGE: usize = 50;
 const EXPORT_PAGE: usize = 2000;
 const MOST_CHOICES: usize = 20;
 
+/// The query string as it was typed, so that the form can show it again. Blank means not given.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Filters {
@@ -91,6 +92,7 @@ impl Filters {
     }
 }
 
+/// Takes the right to read the audit trail.
 pub async fn page(
     State(audit): State<Arc<Audit>>,
     State(catalog): State<Arc<Catalog>>,
@@ -198,6 +200,7 @@ fn which_product(filters: &Filters, products: &[(Sku, Option<String>)]) -> Marku
     }
 }
 
+/// The page's filters, as a CSV file. A failure before the first row is shown as a page.
 pub async fn export(
     State(audit): State<Arc<Audit>>,
     State(catalog): State<Arc<Catalog>>,
@@ -210,7 +213,8 @@ pub async fn export(
         .unwrap_or_else(|error| visit.show(Tab::Activity, "Activity", Err(error)))
 }
 
-/// Oldest first, a page at a time. A failure part-way breaks the download, so that no file only looks complete.
+/// Oldest first, a page at a time. A failure part-way breaks the download, so that no file only
+/// looks complete.
 async fn spreadsheet(
     visit: &Visit,
     audit: Arc<Audit>,
@@ -257,6 +261,7 @@ async fn spreadsheet(
     ))
 }
 
+/// `name` goes into a header unescaped, so it must hold nothing that anyone typed.
 pub fn download(name: &str, csv: Body) -> Response {
     let disposition = format!("attachment; filename=\"{name}.csv\"");
     (

@@ -25,6 +25,7 @@ use crate::{
 
 const FEW: usize = 5;
 
+/// Narrows the spreadsheet, so that a supplier can be sent only their own claims.
 #[derive(Deserialize)]
 pub struct SupplierQuery {
     /// As [`Claim::supplier_key`] gives it. `None` means every supplier.
@@ -37,6 +38,7 @@ pub async fn open(visit: &Visit, deliveries: &Deliveries) -> Result<Vec<Claim>> 
     deliveries.claims(&visit.as_viewer(), filter).await
 }
 
+/// `claims` must be sorted by supplier, since only neighbours are grouped.
 pub fn section(visit: &Visit, claims: &[Claim]) -> Markup {
     html! {
         section #claims {
@@ -75,6 +77,7 @@ fn entry(visit: &Visit, claim: &Claim) -> Markup {
     }
 }
 
+/// With `write_off=yes`, what is still owed also stops counting as on order.
 pub async fn close(State(review): State<Arc<Review>>, Posted(visit, fields): Posted) -> Response {
     let note = Some(fields.get("note"));
     let write_off = fields.get("write_off") == "yes";
@@ -88,6 +91,7 @@ pub async fn close(State(review): State<Arc<Review>>, Posted(visit, fields): Pos
     visit.go_to("/", closed.map_or_else(Notice::from, done))
 }
 
+/// Only open claims, and only those of the visitor's stores.
 pub async fn export(
     State(deliveries): State<Arc<Deliveries>>,
     visit: Visit,

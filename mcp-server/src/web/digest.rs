@@ -32,11 +32,13 @@ use crate::{
 const PERIODS: [(u8, &str); 3] = [(1, "Since yesterday"), (3, "Last 3 days"), (7, "Last 7 days")];
 const FEW: usize = 8;
 
+/// Any number of days that the page does not offer is read as one.
 #[derive(Deserialize)]
 pub struct Period {
     days: Option<String>,
 }
 
+/// Its greeting and its days go by the buyers' clock, not the browser's.
 pub async fn page(
     State(audit): State<Arc<Audit>>,
     State(deliveries): State<Arc<Deliveries>>,
@@ -200,6 +202,7 @@ fn count(shown: usize, next: Option<i64>) -> Markup {
     html! { @if shown > 0 { " " span.count { (shown) @if next.is_some() { "+" } } } }
 }
 
+/// The notice that ordering is paused. Only an approver gets the button to resume.
 pub fn paused(visit: &Visit, Pause { by, at, note }: &Pause) -> Markup {
     html! {
         div.notice.warn.split {
@@ -214,6 +217,7 @@ pub fn paused(visit: &Visit, Pause { by, at, note }: &Pause) -> Markup {
     }
 }
 
+/// Stops ordering for every store, not just the visitor's.
 pub async fn pause(State(review): State<Arc<Review>>, Posted(visit, fields): Posted) -> Response {
     let paused = review.pause(visit.as_approver(), Some(fields.get("note"))).await;
     visit.go_to(
@@ -224,6 +228,7 @@ pub async fn pause(State(review): State<Arc<Review>>, Posted(visit, fields): Pos
     )
 }
 
+/// Someone limited to a few stores can lift only their own pause.
 pub async fn resume(State(review): State<Arc<Review>>, Posted(visit, _): Posted) -> Response {
     let resumed = review.resume(visit.as_approver()).await;
     visit.go_to(

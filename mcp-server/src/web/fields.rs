@@ -23,6 +23,7 @@ pub fn typed(text: &str) -> Option<String> {
     Some(plain(text, LONGEST_TEXT)).filter(|text| !text.is_empty())
 }
 
+/// `None` for a blank field. Only the form is checked, not that the store exists.
 pub fn store(text: &str) -> Result<Option<StoreId>> {
     let parse = |text: String| {
         text.parse().map_err(|_| Error::invalid(format!("“{text}” is not a store number.")))
@@ -67,7 +68,8 @@ pub fn product_field(assortment: Option<&Assortment>, text: &str) -> Markup {
     html! { label { "Product" input type="search" name="product" value=(text) placeholder=(hint) maxlength=(LONGEST_TEXT); } }
 }
 
-/// The products that a name or number could mean, best first, with their names. Empty if nothing was typed.
+/// The products that a name or number could mean, best first, with their names. Empty if nothing
+/// was typed.
 pub fn products(assortment: Option<&Assortment>, text: &str) -> Result<Vec<(Sku, Option<String>)>> {
     let Some(text) = typed(text) else { return Ok(Vec::new()) };
     let as_number = text.parse::<Sku>().ok();

@@ -36,8 +36,8 @@ use crate::{
     service::{Audit, Catalog, Deliveries, Requests, Review, Settings, Stock, Sweep, Tracking},
 };
 
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; \
-                      frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; \
+    base-uri 'none'; frame-ancestors 'none'";
 
 /// What every request shares.
 struct Site {

@@ -1,4 +1,5 @@
-//! A request from someone who is signed in. Every page starts from one, so none can forget the check.
+//! A request from someone who is signed in. Every page starts from one, so none can forget the
+//! check.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -31,6 +32,7 @@ const NOTICE: &str = "notice";
 /// Even in four-byte characters, this fits a cookie.
 const NOTICE_CHARS: usize = 600;
 
+/// A page's handler takes one as an argument, and so runs only for someone who is signed in.
 pub struct Visit {
     pub site: Arc<Site>,
     pub access: Access,
@@ -137,7 +139,7 @@ impl Visit {
         content: Result<Markup>,
     ) -> Response {
         let status = content.as_ref().map_or_else(status_of, |_| StatusCode::OK);
-        // Reading the ledger for a page is no call, so nothing else traces this.
+        // Reading the ledger for a page does not go through `perform`, so nothing else traces this.
         if let Some(error) =
             content.as_ref().err().filter(|error| error.code() == Code::LedgerUnavailable)
         {
@@ -177,9 +179,11 @@ impl Visit {
 /// A form that one of our own pages posted.
 pub struct Posted(pub Visit, pub Fields);
 
+/// A posted form's values, as the browser sent them.
 pub struct Fields(HashMap<String, String>);
 
 impl Fields {
+    /// Trimmed. A field that was not sent is empty.
     pub fn get(&self, name: &str) -> &str {
         self.0.get(name).map_or("", |value| value.trim())
     }

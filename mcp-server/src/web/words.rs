@@ -25,6 +25,7 @@ impl LocalTime {
             .replace('_', " ")
     }
 
+    /// On the buyers' clock, which may be a day off UTC's.
     pub fn date(&self, at: Timestamp) -> Date {
         self.zone.to_datetime(at).date()
     }
@@ -34,6 +35,7 @@ impl LocalTime {
         self.date(self.now)
     }
 
+    /// As in "14:05", on the buyers' clock.
     pub fn time(&self, at: Timestamp) -> String {
         self.zone.to_datetime(at).strftime("%H:%M").to_string()
     }
@@ -57,15 +59,18 @@ impl LocalTime {
     }
 }
 
+/// As in "Monday 2 March 2026".
 pub fn long_date(date: Date) -> String {
     date.strftime("%A %-d %B %Y").to_string()
 }
 
+/// Changes the first letter only.
 pub fn capital(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// `chance` is from 0 to 1. It is rounded to a whole percent.
 pub fn percent(chance: f64) -> String {
     format!("{:.0}%", chance * 100.0)
 }
@@ -75,6 +80,7 @@ pub fn shelves(count: usize) -> String {
     format!("{count} {}", if count == 1 { "shelf" } else { "shelves" })
 }
 
+/// A badge. An order that was cut or written off shows as bad news, whatever StoreLink calls it.
 pub fn status(order: &Order, now: Timestamp) -> Markup {
     match order.state {
         State::Held => badge(Tone::Warn, "Waits for approval"),

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use jiff::{ToSpan, civil::Date};
 
+/// It stays relative until the buyers' time zone is known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Day {
     Today,
@@ -12,6 +13,7 @@ pub enum Day {
 }
 
 impl Day {
+    /// `today` is the date on the buyers' clock.
     pub fn date(self, today: Date) -> Date {
         match self {
             Self::Today => today,
@@ -40,7 +42,8 @@ impl FromStr for Day {
             (_, Ok(&[month, day @ (13..), year @ (1000..)])) => (year, month, day),
             (_, Ok(&[one, other, year @ (1000..)])) => {
                 return Err(format!(
-                    "the day or the month could be first; write {year}-{other:02}-{one:02} or {year}-{one:02}-{other:02}"
+                    "the day or the month could be first; write {year}-{other:02}-{one:02} or \
+                     {year}-{one:02}-{other:02}"
                 ));
             }
             _ => {

@@ -16,6 +16,7 @@ use crate::{
     wording,
 };
 
+/// `date` is only the heading: `filter` sets the period.
 pub async fn print(
     context: &CommandContext,
     screen: &mut Screen,
@@ -76,7 +77,8 @@ fn needs_you(
             context.describe(pause)
         ))?;
     }
-    let next = "Look in StoreLink, then: storelink-mcp orders resolve REF --placed ORDER_ID (or --not-placed)";
+    let next = "Look in StoreLink, then: storelink-mcp orders resolve REF --placed ORDER_ID (or \
+        --not-placed)";
     waiting(screen, unconfirmed, next, |order| {
         let sent = context.time(order.sent_at.unwrap_or(order.created_at), "%-d %B at %H:%M");
         format!(

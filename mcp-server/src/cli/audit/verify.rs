@@ -115,8 +115,8 @@ async fn print(context: &CommandContext, verified: &Verified) -> anyhow::Result<
     }
     if *sealed_just_now > 0 {
         screen.paragraph(&format!(
-            "This check itself sealed {}, so it cannot tell whether they were changed before. That is expected only \
-             just after an upgrade.",
+            "This check itself sealed {}, so it cannot tell whether they were changed before. That \
+             is expected only just after an upgrade.",
             many(*sealed_just_now, "step")
         ))?;
     }
@@ -187,8 +187,8 @@ async fn print_steps_outside(
     if next.is_some() {
         screen.heading(&format!("Outside the chain: {}", many(verdict.outside, "step")))?;
         screen.paragraph(
-            "An earlier version writes such steps, during an upgrade or after a rollback, and so could a forger. \
-             Look for each in the audit stream.",
+            "An earlier version writes such steps, during an upgrade or after a rollback, and so \
+             could a forger. Look for each in the audit stream.",
         )?;
     }
     while let Some(from) = next {

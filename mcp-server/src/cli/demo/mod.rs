@@ -59,7 +59,7 @@ pub async fn run(args: Args, port: Option<u16>) -> anyhow::Result<()> {
     Ok(screen.flush()?)
 }
 
-/// With `leave_work`, returns what now waits for the buyer.
+/// With `leave_orders_waiting`, returns what now waits for the buyer.
 async fn run_script(
     environment: &Environment,
     screen: &mut Screen,

@@ -1,3 +1,5 @@
+//! `orders list`: the ledger's orders, as a table or as JSON.
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -29,6 +31,7 @@ pub struct Args {
     json: bool,
 }
 
+/// Prints a page at a time, newest first, so a long list is never held in memory.
 pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
     let filter =
         OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };

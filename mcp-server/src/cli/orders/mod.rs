@@ -101,6 +101,7 @@ enum Action {
     Resume,
 }
 
+/// Only approving, and resolving as placed, need StoreLink. The rest works while it is down.
 pub async fn run(Args { action, person_flag }: Args, flags: Flags) -> anyhow::Result<()> {
     let needs = match action {
         Action::Approve { .. } | Action::Resolve { placed: Some(_), .. } => Needs::StoreLink,

@@ -10,7 +10,8 @@ use super::{
 };
 use crate::domain::text::{counted, plain};
 
-/// What says which row this is and how it stands. Like figures, these are in every row that is shown, uncut.
+/// What says which row this is and how it stands. Like figures, these are in every row that is
+/// shown, uncut.
 pub const ALWAYS_KEPT: [&str; 6] = ["store_id", "sku", "status", "reference", "kind", "cause"];
 /// These shrink after all the others, in this order.
 const LAST_TO_SHRINK: [&str; 6] =

@@ -1,4 +1,5 @@
-//! All of a long answer that is not a table: its summary, single values, cursor, warnings and next actions.
+//! All of a long answer that is not a table: its summary, single values, cursor, warnings and next
+//! actions.
 
 use serde_json::{Map, Value};
 
@@ -9,7 +10,8 @@ use super::{
 };
 use crate::domain::text::plain;
 
-/// A line for each, the summary first. If they exceed `budget`, the longest lines are cut and none is dropped.
+/// A line for each, the summary first. If they exceed `budget`, the longest lines are cut and none
+/// is dropped.
 pub fn of(members: &Map<String, Value>, budget: usize) -> String {
     let mut members = Vec::from_iter(members.iter().filter(|(_, value)| rows(value).is_none()));
     members.sort_by_key(|(name, _)| !matches!(name.as_str(), "summary" | "message"));
@@ -26,7 +28,8 @@ pub fn of(members: &Map<String, Value>, budget: usize) -> String {
     write(largest(budget, |width| chars(&write(width)) <= budget))
 }
 
-/// Of sentences that differ only in their ids and figures, the first whole, and then what differs in the others.
+/// Of sentences that differ only in their ids and figures, the first whole, and then what differs
+/// in the others.
 fn said_once(sentences: &[String]) -> Vec<String> {
     let write = |mut group: Vec<&str>| {
         group.dedup();

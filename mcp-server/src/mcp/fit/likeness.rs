@@ -22,7 +22,8 @@ pub fn texts(value: &Value) -> Vec<String> {
     }
 }
 
-/// Groups the texts that differ only in their [`particulars`], in the order in which they first come.
+/// Groups the texts that differ only in their [`particulars`], in the order in which they first
+/// come.
 pub fn alike<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<Vec<&'a str>> {
     let mut groups = HashMap::<_, (usize, Vec<&str>)>::new();
     for (index, text) in texts.into_iter().enumerate() {
@@ -43,8 +44,8 @@ fn is_particular(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_digit())
 }
 
-/// Each row's texts, with the placeholders that make most rows share them and no others: "a case holds 10" stays
-/// so at store 10.
+/// Each row's texts, with the placeholders that make most rows share them and no others: "a case
+/// holds 10" stays so at store 10.
 pub fn patterns(column: &str, texts: &[Vec<String>], rows: &[&Row]) -> Vec<Vec<String>> {
     let choices = Vec::from_iter(texts.iter().zip(rows).map(|(texts, row)| {
         Vec::from_iter(texts.iter().map(|text| ever_more_general(column, text, row)))

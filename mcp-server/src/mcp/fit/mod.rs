@@ -16,12 +16,13 @@ use crate::domain::text::plain;
 
 /// The summary, cursor and warnings may take this much, and the tables get the rest.
 const HEADING_CHARS: usize = 12_000;
-const HOW_TO_READ: &str = "This answer is long, so its lists are tables here; structuredContent has all of it. \
-                           #1 stands for the text given above the table, {sku} for the row's own sku, and … for a cut.";
+const HOW_TO_READ: &str = "This answer is long, so its lists are tables here; structuredContent \
+    has all of it. #1 stands for the text given above the table, {sku} for the row's own sku, and \
+    … for a cut.";
 const TEXTS_ARE_CUT: &str = "This page is long, so each text that ends in … is cut short.";
 
-/// A tool's `text` if it fits. Otherwise `output` as its summary and tables, with `how_to_see_more` beside any
-/// table that lacks rows.
+/// A tool's `text` if it fits. Otherwise `output` as its summary and tables, with `how_to_see_more`
+/// beside any table that lacks rows.
 pub fn answer(text: String, output: &Value, how_to_see_more: &str) -> String {
     let Some(members) = output.as_object().filter(|_| !fits(&text)) else { return message(text) };
     let heading = heading::of(members, HEADING_CHARS);
@@ -46,7 +47,8 @@ pub fn answer(text: String, output: &Value, how_to_see_more: &str) -> String {
             None => break,
         }
     }
-    // Results list their bulk first and their exceptions after it, so the first table loses rows first.
+    // Results list their bulk first and their exceptions after it, so the first table loses rows
+    // first.
     for index in 0..tables.len() {
         let rows = tables.get(index).map_or(0, |table| table.rows);
         let mut show = |shown| {
@@ -64,7 +66,8 @@ pub fn answer(text: String, output: &Value, how_to_see_more: &str) -> String {
     message(write(&tables))
 }
 
-/// A failure's `text`, less its middle if it is too long: the code opens it, and the advice and trace id end it.
+/// A failure's `text`, less its middle if it is too long: the code opens it, and the advice and
+/// trace id end it.
 pub fn message(text: String) -> String {
     const KEPT_AT_EACH_END: usize = 2000;
     if fits(&text) {
@@ -76,7 +79,8 @@ pub fn message(text: String) -> String {
     format!("{start}… ({left_out} characters are left out) …{end}")
 }
 
-/// A resource's page as JSON. It must stay JSON, and its `next_uri` must skip no row, so only its texts are cut.
+/// A resource's page as JSON. It must stay JSON, and its `next_uri` must skip no row, so only its
+/// texts are cut.
 pub fn page(members: Map<String, Value>) -> String {
     let whole = serde_json::to_string(&members).unwrap_or_default();
     if fits(&whole) {

@@ -8,7 +8,8 @@ pub fn chars(text: &str) -> usize {
     text.chars().count()
 }
 
-/// The largest number up to `most` that `fits`, or else 0. Whatever is below a number that fits must fit too.
+/// The largest number up to `most` that `fits`, or else 0. Whatever is below a number that fits
+/// must fit too.
 pub fn largest(most: usize, mut fits: impl FnMut(usize) -> bool) -> usize {
     let mut low = 0;
     let mut high = most;

@@ -1,3 +1,5 @@
+//! The resource for one shelf's sales, day by day.
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -12,9 +14,10 @@ use crate::{
 };
 
 const NO_HISTORY: &str = "StoreLink did not give the four weeks of sales, so the days are unknown.";
-const STARTS_LATE: &str = "Days before the first sale are left out, and that day may be incomplete: StoreLink does \
-                           not say whether nothing sold earlier, or it no longer has the rows.";
+const STARTS_LATE: &str = "Days before the first sale are left out, and that day may be \
+    incomplete: StoreLink does not say whether nothing sold earlier, or it no longer has the rows.";
 
+/// A read costs as much as a stock check of the shelf.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://stores/{store_id}/skus/{sku}/sales",
     parameters: &[STORE_ID, SKU],

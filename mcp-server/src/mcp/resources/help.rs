@@ -1,3 +1,5 @@
+//! The resource that explains the figures, statuses and errors to an agent.
+
 use futures::FutureExt;
 use strum::VariantArray;
 
@@ -8,6 +10,7 @@ use crate::{
     service::RequestContext,
 };
 
+/// On in every toolset, and for a caller with any scope.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://help",
     parameters: &[],

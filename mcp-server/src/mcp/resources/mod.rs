@@ -1,4 +1,5 @@
-//! One file a resource, and one line here to register it. A read is traced and audited as a tool call is.
+//! One file a resource, and one line here to register it. A read is traced and audited as a tool
+//! call is.
 
 mod daily_sales;
 mod help;
@@ -37,6 +38,7 @@ static ALL: [Resource; 6] = [
     supplier::RESOURCE,
 ];
 
+/// A fixed URI or, if it has parameters, a template.
 pub struct Resource {
     /// Each `{name}` is a whole segment, and one of `parameters`.
     pub uri: &'static str,
@@ -70,6 +72,7 @@ impl Page {
 }
 
 impl Resource {
+    /// Its entry in `resources/list`. `None` for a template.
     pub fn fixed(&self) -> Option<model::Resource> {
         let resource = model::Resource::new(self.uri, self.name).with_title(self.title);
         self.parameters
@@ -77,6 +80,7 @@ impl Resource {
             .then(|| resource.with_description(self.description).with_mime_type(self.mime_type))
     }
 
+    /// Its entry in `resources/templates/list`. `None` for a fixed URI.
     pub fn template(&self) -> Option<model::ResourceTemplate> {
         let template = model::ResourceTemplate::new(self.uri, self.name).with_title(self.title);
         (!self.parameters.is_empty())
@@ -101,6 +105,7 @@ impl Resource {
 }
 
 impl Gateway {
+    /// Those to list for the caller: their toolset is on, and the caller has one of their scopes.
     pub(super) fn resources(&self, caller: &Caller) -> impl Iterator<Item = &'static Resource> {
         self.enabled_resources().filter(|resource| caller.has_any(resource.scopes))
     }

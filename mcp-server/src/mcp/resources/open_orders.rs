@@ -1,3 +1,5 @@
+//! The resource for the orders that are not finished.
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -14,13 +16,14 @@ use crate::{
 
 const PAGE: usize = 25;
 
+/// Read from the ledger alone, so it works while StoreLink is down.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://orders/open",
     parameters: &[],
     name: "open_orders",
     title: "Open orders",
-    description: "Orders raised through this gateway that are on their way, unconfirmed or waiting for approval, \
-                  newest first and as last heard from StoreLink. Follow next_uri for more.",
+    description: "Orders raised through this gateway that are on their way, unconfirmed or waiting \
+        for approval, newest first and as last heard from StoreLink. Follow next_uri for more.",
     mime_type: JSON,
     intent: "list the open orders",
     toolset: Some(Toolset::Orders),

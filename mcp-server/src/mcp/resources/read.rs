@@ -24,6 +24,7 @@ use crate::{
 const QUOTED_URI_CHARS: usize = 200;
 
 impl Gateway {
+    /// A failure is a protocol error, because a resource's result has no place for one.
     pub(in crate::mcp) async fn read(
         &self,
         uri: &str,

@@ -1,3 +1,5 @@
+//! The resource for a store's watched products.
+
 use futures::FutureExt;
 use serde_json::{Value, json};
 
@@ -14,13 +16,14 @@ use crate::{
 
 const PAGE: usize = 20;
 
+/// Needs the product list. Each product on a page costs a stock check, so pages are short.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://stores/{store_id}/stock",
     parameters: &[STORE_ID],
     name: "stock_snapshot",
     title: "Stock snapshot",
-    description: "A store's stock, sales and suggested quantity for the products that the buyers watch. A null \
-                  is unknown. Follow next_uri for more.",
+    description: "A store's stock, sales and suggested quantity for the products that the buyers \
+        watch. A null is unknown. Follow next_uri for more.",
     mime_type: JSON,
     intent: "read the stock snapshot",
     toolset: Some(Toolset::Stock),

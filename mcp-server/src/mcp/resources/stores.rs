@@ -1,3 +1,5 @@
+//! The resource for the caller's stores.
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -14,6 +16,7 @@ use crate::{
 
 const PAGE: usize = 100;
 
+/// Has only the stores that the gateway holds a key for.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://stores",
     parameters: &[],

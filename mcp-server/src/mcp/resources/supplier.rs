@@ -1,3 +1,5 @@
+//! The resource for one supplier's terms.
+
 use futures::FutureExt;
 use serde_json::json;
 
@@ -11,6 +13,7 @@ use crate::{
     service::{Catalog, RequestContext},
 };
 
+/// Read by id alone, since StoreLink has no list of suppliers.
 pub const RESOURCE: Resource = Resource {
     uri: "storelink://suppliers/{supplier_id}",
     parameters: &[SUPPLIER_ID],

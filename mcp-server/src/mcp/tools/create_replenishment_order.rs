@@ -1,3 +1,5 @@
+//! The tool that orders for one shelf.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -14,6 +16,7 @@ use crate::{
     wording,
 };
 
+/// A repeat is answered with the earlier order, and sends nothing.
 pub struct CreateOrder;
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,10 +39,10 @@ impl Tool for CreateOrder {
     const ABOUT: About = About {
         name: "create_replenishment_order",
         title: "Order for a shelf",
-        description: "Order one product for one store. Use it after checking the stock: it spends money and cannot \
-                      be cancelled. Repeating it unchanged returns the first order: for 12 hours, or for good \
-                      with an idempotency_key. If the status is pending_approval or unconfirmed, tell the buyer \
-                      and do not order again.",
+        description: "Order one product for one store. Use it after checking the stock: it spends \
+            money and cannot be cancelled. Repeating it unchanged returns the first order: for 12 \
+            hours, or for good with an idempotency_key. If the status is pending_approval or \
+            unconfirmed, tell the buyer and do not order again.",
         intent: "raise an order",
         toolset: Toolset::Orders,
         scopes: &[Scope::OrdersWrite],

@@ -1,3 +1,5 @@
+//! The tool that follows one order.
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,7 @@ use crate::{
     wording,
 };
 
+/// Asks StoreLink afresh. Given a store, it also finds an order that was raised elsewhere.
 pub struct GetOrderStatus;
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,8 +77,8 @@ impl Tool for GetOrderStatus {
     const ABOUT: About = About {
         name: "get_replenishment_order_status",
         title: "Check an order",
-        description: "Get one order's status, fresh from StoreLink, and its history. Use it to see whether an order \
-                      was approved, shipped or delivered.",
+        description: "Get one order's status, fresh from StoreLink, and its history. Use it to see \
+            whether an order was approved, shipped or delivered.",
         intent: "check an order",
         toolset: Toolset::Orders,
         scopes: SEE_ORDERS,

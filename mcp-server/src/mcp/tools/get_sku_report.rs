@@ -1,3 +1,5 @@
+//! The tool that describes a product and its supplier.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,7 @@ use crate::{
     wording,
 };
 
+/// Given a store, it adds the check of that shelf.
 pub struct GetSkuReport;
 
 #[derive(Deserialize, JsonSchema)]
@@ -58,8 +61,9 @@ impl Tool for GetSkuReport {
     const ABOUT: About = About {
         name: "get_sku_report",
         title: "Product report",
-        description: "Get a product's name, category, supplier, lead time, case size and minimum order. Use it to \
-                      confirm a SKU or to see how soon an order could arrive. With store_id it adds that store's stock.",
+        description: "Get a product's name, category, supplier, lead time, case size and minimum \
+            order. Use it to confirm a SKU or to see how soon an order could arrive. With store_id \
+            it adds that store's stock.",
         intent: "look up the details",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],

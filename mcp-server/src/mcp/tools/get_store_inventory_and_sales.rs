@@ -1,3 +1,5 @@
+//! The tool that checks one shelf.
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,6 +14,7 @@ use crate::{
     service::{RequestContext, Stock},
 };
 
+/// The stock is read from StoreLink on every call, never from a cache.
 pub struct GetStock;
 
 #[derive(Deserialize, JsonSchema)]
@@ -26,9 +29,9 @@ impl Tool for GetStock {
     const ABOUT: About = About {
         name: "get_store_inventory_and_sales",
         title: "Check a shelf",
-        description: "Check one product at one store: on-hand, the last 24 hours of sales, the gap between them, \
-                      what is on order, when it will run out and how much to order. Use it before you order. For \
-                      more than a few shelves, use find_stockout_risks.",
+        description: "Check one product at one store: on-hand, the last 24 hours of sales, the gap \
+            between them, what is on order, when it will run out and how much to order. Use it \
+            before you order. For more than a few shelves, use find_stockout_risks.",
         intent: "check the stock",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],

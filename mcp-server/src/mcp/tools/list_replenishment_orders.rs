@@ -1,3 +1,5 @@
+//! The tool that lists orders.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,7 @@ use crate::{
 
 const PAGE: usize = 50;
 
+/// Knows only the orders raised through the gateway, as last heard from StoreLink.
 pub struct ListOrders;
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,8 +45,9 @@ impl Tool for ListOrders {
     const ABOUT: About = About {
         name: "list_replenishment_orders",
         title: "List orders",
-        description: "List the orders raised through this gateway, newest first. Use it to see what is already \
-                      ordered or waits for a buyer. Orders raised in StoreLink itself are not seen.",
+        description: "List the orders raised through this gateway, newest first. Use it to see \
+            what is already ordered or waits for a buyer. Orders raised in StoreLink itself are \
+            not seen.",
         intent: "list the orders",
         toolset: Toolset::Orders,
         scopes: SEE_ORDERS,

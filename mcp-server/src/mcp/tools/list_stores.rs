@@ -1,3 +1,5 @@
+//! The tool that lists and searches the caller's stores.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,7 @@ use crate::{
 
 const PAGE: usize = 200;
 
+/// Has only the stores that the gateway holds a key for.
 pub struct ListStores;
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,8 +39,8 @@ impl Tool for ListStores {
     const ABOUT: About = About {
         name: "list_stores",
         title: "List stores",
-        description: "List the stores you can act for. Use it to turn a store's name, city or region into a \
-                      store_id. You do not need it before a scan.",
+        description: "List the stores you can act for. Use it to turn a store's name, city or \
+            region into a store_id. You do not need it before a scan.",
         intent: "list the stores",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],

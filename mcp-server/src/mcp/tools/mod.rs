@@ -17,6 +17,7 @@ pub(super) mod views;
 
 use super::tool::Registered;
 
+/// Every tool, before toolsets and scopes narrow the list.
 pub static ALL: [Registered; 11] = [
     Registered::of::<list_stores::ListStores>(),
     Registered::of::<search_skus::SearchSkus>(),
@@ -31,6 +32,7 @@ pub static ALL: [Registered; 11] = [
     Registered::of::<record_delivery::RecordDelivery>(),
 ];
 
+/// By its exact name, whether or not the tool is switched on.
 pub fn named(name: &str) -> Option<&'static Registered> {
     ALL.iter().find(|tool| tool.about.name == name)
 }

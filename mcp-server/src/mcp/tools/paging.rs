@@ -2,6 +2,7 @@
 
 use crate::domain::error::{Error, Result};
 
+/// `None` asks for the first page. Anything but a whole number from 0 up is refused.
 pub fn number(cursor: Option<&str>) -> Result<Option<i64>> {
     let read = |cursor: &str| cursor.parse().ok().filter(|number| *number >= 0);
     let refuse = || Error::invalid("`cursor` must be the `next_cursor` of an earlier answer.");

@@ -1,3 +1,5 @@
+//! The tool that records what a delivery brought.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,7 @@ use crate::{
     service::{Deliveries, MAX_DELIVERY_LINES, Recorded, RequestContext},
 };
 
+/// Writes to the ledger alone: StoreLink's stock is not changed.
 pub struct RecordDelivery;
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,16 +48,17 @@ impl Tool for RecordDelivery {
     const ABOUT: About = About {
         name: "record_delivery",
         title: "Record a delivery",
-        description: "Record the goods on a delivery note as arrived, and open a supplier claim for each discrepancy. \
-                      Use it with preview first, and never for an invoice or confirmation: it cannot be undone. \
-                      Repeating it unchanged is safe. It does not change StoreLink's stock, which the store books.",
+        description: "Record the goods on a delivery note as arrived, and open a supplier claim \
+            for each discrepancy. Use it with preview first, and never for an invoice or \
+            confirmation: it cannot be undone. Repeating it unchanged is safe. It does not change \
+            StoreLink's stock, which the store books.",
         intent: "record a delivery",
         toolset: Toolset::Deliveries,
         scopes: &[Scope::OrdersWrite],
         effect: Effect::Records,
     };
-    const HOW_TO_SEE_MORE: &str = "Before it is recorded, verify_delivery shows them in parts. Afterwards, a buyer \
-                                   has each discrepancy among the claims. Do not record it in parts.";
+    const HOW_TO_SEE_MORE: &str = "Before it is recorded, verify_delivery shows them in parts. \
+        Afterwards, a buyer has each discrepancy among the claims. Do not record it in parts.";
     type UseCase = Deliveries;
     type Input = Input;
     type Output = Output;
@@ -70,7 +74,8 @@ impl Tool for RecordDelivery {
         let summary = comparison.summary();
         let matching = comparison.matching;
         let tell = (!matching.discrepancies.is_empty()).then_some(
-            "Tell the buyer of the discrepancies: they stay open as claims until a buyer closes them.",
+            "Tell the buyer of the discrepancies: they stay open as claims until a buyer closes \
+             them.",
         );
         let (outcome, next) = match (duplicate, preview) {
             (true, _) => ("It was recorded before, and nothing was added.", None),
@@ -83,8 +88,8 @@ impl Tool for RecordDelivery {
             _ => ("It is recorded.", tell),
         };
         let message = format!(
-            "{outcome} {summary} Recording does not change StoreLink's stock: the store books the goods there. \
-             Meanwhile they count as stock, for 24 hours at most."
+            "{outcome} {summary} Recording does not change StoreLink's stock: the store books the \
+             goods there. Meanwhile they count as stock, for 24 hours at most."
         );
         let output = Output {
             status: if preview { "preview" } else { "recorded" },

@@ -1,3 +1,5 @@
+//! The tool that finds a product's SKU.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,7 @@ use crate::{
     service::{Catalog, RequestContext},
 };
 
+/// Searches the buyers' product list, since StoreLink cannot list or search products.
 pub struct SearchSkus;
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,7 +53,8 @@ impl Tool for SearchSkus {
     const ABOUT: About = About {
         name: "search_skus",
         title: "Search products",
-        description: "Search the buyers' product list. Use it when you have a product's name and need its SKU.",
+        description: "Search the buyers' product list. Use it when you have a product's name and \
+            need its SKU.",
         intent: "search the product list",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],

@@ -1,3 +1,5 @@
+//! The tool that orders for many shelves in one call.
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +17,7 @@ use crate::{
     wording,
 };
 
+/// Each line is an order of its own, and one that fails stops no other.
 pub struct SubmitPlan;
 
 #[derive(Deserialize, JsonSchema)]
@@ -64,9 +67,10 @@ impl Tool for SubmitPlan {
     const ABOUT: About = About {
         name: "submit_replenishment_plan",
         title: "Order for many shelves",
-        description: "Place up to 500 orders at once, each with its own outcome. Use it after find_stockout_risks, \
-                      with preview first: it spends money and cannot be cancelled. Repeating it unchanged sends only \
-                      what was never sent: for 12 hours, or for good with an idempotency_key.",
+        description: "Place up to 500 orders at once, each with its own outcome. Use it after \
+            find_stockout_risks, with preview first: it spends money and cannot be cancelled. \
+            Repeating it unchanged sends only what was never sent: for 12 hours, or for good with \
+            an idempotency_key.",
         intent: "submit a plan of orders",
         toolset: Toolset::Orders,
         scopes: &[Scope::OrdersWrite],

@@ -1,3 +1,5 @@
+//! The tool that holds a supplier's document against a store's orders.
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +14,11 @@ use crate::{
     service::{Deliveries, MAX_DELIVERY_LINES, RequestContext},
 };
 
-pub const SETTLE_AMBIGUOUS: &str = "Settle each ambiguous line from the document, or ask the buyer. Do not guess: a \
-                                    delivery with such a line cannot be recorded.";
+/// The next action when a line's order is unclear.
+pub const SETTLE_AMBIGUOUS: &str = "Settle each ambiguous line from the document, or ask the \
+    buyer. Do not guess: a delivery with such a line cannot be recorded.";
 
+/// Records no delivery and raises no claim, so it may be repeated freely.
 pub struct VerifyDelivery;
 
 #[derive(Deserialize, JsonSchema)]
@@ -41,16 +45,17 @@ impl Tool for VerifyDelivery {
     const ABOUT: About = About {
         name: "verify_delivery",
         title: "Check a delivery or invoice",
-        description: "Compare up to 500 lines of a delivery note, confirmation or invoice with a store's orders, and \
-                      list what is short, over, not ordered, missing or wrongly priced. Use it on any supplier's \
-                      document, and before record_delivery. It records nothing and does not change StoreLink's stock.",
+        description: "Compare up to 500 lines of a delivery note, confirmation or invoice with a \
+            store's orders, and list what is short, over, not ordered, missing or wrongly priced. \
+            Use it on any supplier's document, and before record_delivery. It records nothing and \
+            does not change StoreLink's stock.",
         intent: "check a supplier's document",
         toolset: Toolset::Deliveries,
         scopes: SEE_ORDERS,
         effect: Effect::Reads,
     };
-    const HOW_TO_SEE_MORE: &str = "To see them, verify the document in parts, with each SKU's lines together. \
-                                   A part calls the other parts' orders missing.";
+    const HOW_TO_SEE_MORE: &str = "To see them, verify the document in parts, with each SKU's \
+        lines together. A part calls the other parts' orders missing.";
     type UseCase = Deliveries;
     type Input = Input;
     type Output = Output;

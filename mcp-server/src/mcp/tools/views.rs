@@ -76,6 +76,8 @@ pub struct OrderView {
 }
 
 impl OrderView {
+    /// For an order that the ledger has. It links to the approvals page only while a person is
+    /// needed.
     pub fn new(settings: &Settings, order: &Order, now: Timestamp) -> Self {
         let needs_a_person = order.state == State::Held || order.state.is_unconfirmed();
         Self {
@@ -96,6 +98,7 @@ impl OrderView {
         }
     }
 
+    /// Has no reference or times: for a preview, or a line that met an error.
     pub fn without_order(
         Line { store_id, sku, quantity }: Line,
         status: Status,
@@ -167,19 +170,23 @@ pub fn next_action(status: &Status) -> Option<&'static str> {
     match status {
         Status::Preview => Some("Nothing was sent. To order, call again without preview."),
         Status::PendingApproval => Some(
-            "Tell the buyer that an order waits for approval, with its approval_url. Do not order it again.",
+            "Tell the buyer that an order waits for approval, with its approval_url. Do not order \
+             it again.",
         ),
         Status::Unconfirmed => Some(
-            "Do not retry an unconfirmed order, or order it with another quantity: StoreLink may have it. Tell the buyer to check in StoreLink and resolve it.",
+            "Do not retry an unconfirmed order, or order it with another quantity: StoreLink may \
+             have it. Tell the buyer to check in StoreLink and resolve it.",
         ),
         Status::Declined => {
             Some("A buyer declined this order. Do not order it again unless they ask.")
         }
         Status::Cancelled => Some(
-            "StoreLink cancelled this order, so it will not come. Tell the buyer, and check the shelf again.",
+            "StoreLink cancelled this order, so it will not come. Tell the buyer, and check the \
+             shelf again.",
         ),
         Status::NotSent => Some(
-            "Repeat the plan unchanged, unless a line's message says not to. For 12 hours, that sends only what was never sent.",
+            "Repeat the plan unchanged, unless a line's message says not to. For 12 hours, that \
+             sends only what was never sent.",
         ),
         _ => None,
     }

@@ -19,6 +19,7 @@ use crate::{
     wording,
 };
 
+/// All that the cards show is read beforehand, so drawing one makes no request.
 pub struct Cards<'a> {
     pub visit: &'a Visit,
     /// What went out for the shelves of held orders while they waited.
@@ -26,11 +27,13 @@ pub struct Cards<'a> {
     pub stock_now: HashMap<(StoreId, Sku), Units>,
 }
 
+/// The key into [`Cards::stock_now`].
 pub fn shelf_key(order: &Order) -> (StoreId, Sku) {
     (order.shelf.store_id.clone(), order.shelf.sku.clone())
 }
 
 impl Cards<'_> {
+    /// Has buttons only for someone who may decide for the order's store.
     pub fn held(&self, order: &Order) -> Markup {
         let [then, sold, now] = self.stock(order);
         html! {
@@ -51,6 +54,7 @@ impl Cards<'_> {
         }
     }
 
+    /// `orders` are one plan's held orders. Each can be decided alone, or all at once.
     pub fn plan(&self, orders: &[&Order]) -> Markup {
         let Some(first) = orders.first() else { return html! {} };
         let stores = BTreeSet::from_iter(orders.iter().map(|order| &order.shelf.store_id)).len();
@@ -90,6 +94,7 @@ impl Cards<'_> {
         }
     }
 
+    /// Offers no finding while the order may still be in flight, and never offers to send it again.
     pub fn unconfirmed(&self, order: &Order) -> Markup {
         let Visit { clock, access, .. } = self.visit;
         let sent = clock.when(order.sent_at.unwrap_or(order.created_at));

@@ -27,8 +27,8 @@ const AT_ONCE: usize = 8;
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const POLL_FOR_OUTCOME: Duration = Duration::from_millis(100);
 
-/// Makes the second half of a double click wait for the first, so that it is not audited as a failure.
-/// It is the ledger that keeps an order from being sent twice.
+/// Makes the second half of a double click wait for the first, so that it is not audited as a
+/// failure. It is the ledger that keeps an order from being sent twice.
 pub struct DecisionLocks(Cache<Vec<Reference>, Arc<Mutex<()>>>);
 
 impl Default for DecisionLocks {
@@ -43,6 +43,7 @@ enum Decision {
     Resolve { found: Resolution, confirmed: bool },
 }
 
+/// Sends the orders that the form names. One whose shelf was ordered for since needs a second yes.
 pub async fn approve(
     extract::State(review): extract::State<Arc<Review>>,
     extract::State(tracking): extract::State<Arc<Tracking>>,
@@ -52,6 +53,7 @@ pub async fn approve(
     carry_out(visit, review, tracking, &fields, Decision::Approve { on_top_of }).await
 }
 
+/// The one note goes on every order that the form names.
 pub async fn decline(
     extract::State(review): extract::State<Arc<Review>>,
     extract::State(tracking): extract::State<Arc<Tracking>>,
@@ -60,6 +62,7 @@ pub async fn decline(
     carry_out(visit, review, tracking, &fields, Decision::Decline(fields.get("note").into())).await
 }
 
+/// Takes what the buyer found in StoreLink. "Placed" needs StoreLink's number for the order.
 pub async fn resolve(
     extract::State(review): extract::State<Arc<Review>>,
     extract::State(tracking): extract::State<Arc<Tracking>>,
@@ -159,6 +162,7 @@ async fn decide(
             decided => return decided,
         }
     }
+    // Someone else decided it first. If they are still sending it, its outcome is worth the wait.
     let mut order = read().await?;
     while order.is_in_flight(context.now()) {
         tokio::time::sleep(POLL_FOR_OUTCOME).await;

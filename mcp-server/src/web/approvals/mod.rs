@@ -37,12 +37,14 @@ const MOST_SHOWN: usize = 1000;
 /// The page offers to correct a "not placed" for an order sent this lately. The command always can.
 const CORRECTABLE_FOR: SignedDuration = SignedDuration::from_hours(14 * 24);
 
+/// A value that is no reference is ignored.
 #[derive(Deserialize)]
 pub struct PlanQuery {
     /// A plan whose outcomes to list.
     plan: Option<String>,
 }
 
+/// Needs only the ledger. The stock now is unknown where StoreLink does not give it in a moment.
 pub async fn page(
     extract::State(tracking): extract::State<Arc<Tracking>>,
     extract::State(stock): extract::State<Arc<Stock>>,
@@ -87,7 +89,8 @@ async fn content(
         None => Vec::new(),
     };
     let groups = by_plan(&held.orders);
-    // Small groups first, so that a large plan cannot use up the time before a single order is reached.
+    // Small groups first, so that a large plan cannot use up the time before a single order is
+    // reached.
     let mut by_size = Vec::from_iter(&groups);
     by_size.sort_by_key(|group| group.len());
     let shelves =
@@ -136,7 +139,8 @@ fn by_plan(orders: &[Order]) -> Vec<Vec<&Order>> {
     groups.into_iter().map(|(_, orders)| orders).collect()
 }
 
-/// Read from the ledger, so it is right however the request that decided them ended. Problems come first.
+/// Read from the ledger, so it is right however the request that decided them ended. Problems come
+/// first.
 fn plan_outcomes(visit: &Visit, orders: &[Order]) -> Markup {
     let mut decided = Vec::from_iter(
         orders

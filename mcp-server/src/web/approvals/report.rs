@@ -26,6 +26,7 @@ pub enum Decided {
 }
 
 impl Decided {
+    /// Whoever decided it, and also if nobody has yet.
     pub fn order(&self) -> &Order {
         let (Self::ByThisRequest(order) | Self::Earlier(order) | Self::AskAgain(order, _)) = self;
         order

@@ -12,6 +12,7 @@ const TOP: f64 = 24.0;
 const BOTTOM: f64 = 194.0;
 const MOST_DAY_LABELS: usize = 5;
 
+/// The expected value at one time, and the band around it.
 pub struct Point {
     pub at: Timestamp,
     pub low: f64,
@@ -19,6 +20,7 @@ pub struct Point {
     pub high: f64,
 }
 
+/// A moment to label on the time axis.
 pub struct Mark {
     pub at: Timestamp,
     pub label: String,

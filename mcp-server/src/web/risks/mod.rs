@@ -41,6 +41,7 @@ pub struct ScanQuery {
     cursor: String,
 }
 
+/// Scans only once the form is sent, so that opening the page checks no shelf.
 pub async fn page(
     State(catalog): State<Arc<Catalog>>,
     State(sweep): State<Arc<Sweep>>,
@@ -69,7 +70,8 @@ pub async fn page(
     if query.product.is_none() && query.category.is_empty() {
         let hint = match has_watched(assortment) {
             true => {
-                "Choose a product or a category, or leave both blank for the products that you watch."
+                "Choose a product or a category, or leave both blank for the products that you \
+                 watch."
             }
             false => {
                 "Choose what to check, and the shelves that will be empty soonest are listed here."

@@ -38,6 +38,7 @@ pub struct ShelfQuery {
     product: String,
 }
 
+/// Checks the shelf afresh on every load.
 pub async fn page(
     State(stock): State<Arc<Stock>>,
     visit: Visit,
@@ -121,7 +122,8 @@ fn ahead(visit: &Visit, stock: &ShelfCheck, points: &[ProjectedPoint]) -> Markup
     let demand = series(|point| [point.demand_low, point.demand, point.demand_high]);
     let left = series(|point| [point.stock_low, point.stock, point.stock_high]);
     let sells = format!(
-        "Added up from now: about {:.0} by {}, and likely {:.0} to {:.0}. The shading is the forecast's {} range.",
+        "Added up from now: about {:.0} by {}, and likely {:.0} to {:.0}. The shading is the \
+         forecast's {} range.",
         last.demand,
         clock.when(last.at),
         last.demand_low,

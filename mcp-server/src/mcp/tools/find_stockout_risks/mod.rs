@@ -23,6 +23,7 @@ use crate::{
 /// The rest of the held orders are known by their lines' flags.
 const MOST_HELD_NAMED: usize = 20;
 
+/// When time runs out, it answers with what it has and a cursor.
 pub struct FindRisks;
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,9 +56,10 @@ impl Tool for FindRisks {
     const ABOUT: About = About {
         name: "find_stockout_risks",
         title: "Find shelves about to be empty",
-        description: "Scan products or a category across stores for shelves that need an order or will soon be empty, \
-                      each with a suggested quantity. Use it for \"what is running out?\" instead of checking stores \
-                      one by one. Its lines feed submit_replenishment_plan. Shelves in not_checked are unknown, not safe.",
+        description: "Scan products or a category across stores for shelves that need an order or \
+            will soon be empty, each with a suggested quantity. Use it for \"what is running \
+            out?\" instead of checking stores one by one. Its lines feed \
+            submit_replenishment_plan. Shelves in not_checked are unknown, not safe.",
         intent: "look for empty shelves",
         toolset: Toolset::Stock,
         scopes: &[Scope::StockRead],
@@ -91,7 +93,8 @@ impl Tool for FindRisks {
 fn negative_stock(findings: &Findings) -> Option<String> {
     let any = findings.lines().any(|line| line.flags.contains(&Flag::NegativeStock));
     any.then(|| {
-        "Where on_hand is negative the books are wrong: it was planned as 0. Ask the store for a count."
+        "Where on_hand is negative the books are wrong: it was planned as 0. Ask the store for a \
+         count."
             .into()
     })
 }
@@ -107,7 +110,8 @@ fn held(findings: &Findings) -> Option<String> {
     }
     (!named.is_empty()).then(|| {
         format!(
-            "These wait for a buyer's approval and are not in on_order. Do not order them again: {}.",
+            "These wait for a buyer's approval and are not in on_order. Do not order them again: \
+             {}.",
             named.join("; ")
         )
     })
@@ -126,16 +130,21 @@ fn next_actions(Scan { findings, coverage, .. }: &Scan) -> Vec<String> {
         }),
         any(|line| line.flags.contains(&Flag::OrderBlocked))
             .then(|| "Do not order a line flagged order_blocked: tell the buyer.".into()),
-        any(|line| line.flags.contains(&Flag::OrderFellThrough) && line.needs_an_order()).then(|| {
-            "Order a line flagged order_fell_through once more at most, then tell the buyer.".into()
-        }),
+        any(|line| line.flags.contains(&Flag::OrderFellThrough) && line.needs_an_order()).then(
+            || {
+                "Order a line flagged order_fell_through once more at most, then tell the buyer."
+                    .into()
+            },
+        ),
         (more_to_order > 0).then(|| {
             format!(
-                "{more_to_order} more need an order: order those listed, then repeat this call to get the next."
+                "{more_to_order} more need an order: order those listed, then repeat this call to \
+                 get the next."
             )
         }),
         some_left_out.then(|| {
-            "To read every shelf without ordering, call with list_all and follow next_cursor.".into()
+            "To read every shelf without ordering, call with list_all and follow next_cursor."
+                .into()
         }),
         (coverage.remaining > 0).then(|| {
             format!(

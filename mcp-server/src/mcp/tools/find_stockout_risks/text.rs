@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use super::output::{Output, Shelf, TopUp};
 use crate::domain::ids::StoreId;
 
-const AT_RISK_COLUMNS: &str = "store_id|sku|on_hand|units_sold_last_24h|on_order|chance_empty_today|\
-    expected_empty_at|chance_empty_before_delivery|suggested_quantity|transfer|names|flags";
+const AT_RISK_COLUMNS: &str = "store_id|sku|on_hand|units_sold_last_24h|on_order|chance_empty_today|expected_empty_at|chance_empty_before_delivery|suggested_quantity|transfer|names|flags";
 const TOP_UP_COLUMNS: &str = "store_id|sku|on_hand|on_order|suggested_quantity|names|flags";
 
 /// The counts, and then the lists, so that a client that cuts the text short keeps the counts.
@@ -34,8 +33,8 @@ fn counts(output: &Output) -> Vec<String> {
         .map(|group| format!("{} {}/{}", group.name, group.at_risk, group.checked));
     let mut lines = vec![
         format!(
-            "checked: {checked}, omitted: {omitted}, to_order: {to_order}, to_order_omitted: {to_order_omitted}, \
-             blocked: {blocked}."
+            "checked: {checked}, omitted: {omitted}, to_order: {to_order}, to_order_omitted: \
+             {to_order_omitted}, blocked: {blocked}."
         ),
         format!("summary (at risk/checked): {}", Vec::from_iter(areas).join("; ")),
     ];
