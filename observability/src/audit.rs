@@ -1,3 +1,5 @@
+//! The audit stream: one JSON record for each step.
+
 use std::fmt;
 
 use jiff::Timestamp;
@@ -10,6 +12,7 @@ use tracing_subscriber::{Layer, filter::Targets, layer::Context, registry::Looku
 
 use crate::Sink;
 
+/// The `logger` of every audit record, by which a log router tells them from technical ones.
 pub const AUDIT_LOGGER: &str = "storelink_mcp.trace.audit";
 
 /// One step, as a buyer would say it.

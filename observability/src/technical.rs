@@ -41,8 +41,8 @@ where
     constant.add("mcp_server", &identity);
     let trace_prefix =
         identity.project.map(|name| format!("projects/{name}/traces/")).unwrap_or_default();
-    // Audit records hold the agent's `reason`, and below `warn` the MCP SDK quotes whole messages. This is a
-    // filter of its own, because within one a more specific directive would win.
+    // Audit records hold the agent's `reason`, and below `warn` the MCP SDK quotes whole messages.
+    // This is a filter of its own, because within one a more specific directive would win.
     let at_most = Targets::new()
         .with_default(LevelFilter::TRACE)
         .with_target(AUDIT_LOGGER, LevelFilter::OFF)

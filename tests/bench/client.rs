@@ -1,4 +1,5 @@
-//! A light MCP client. Every server is spoken to in the newest protocol version that all of them know.
+//! A light MCP client. Every server is spoken to in the newest protocol version that all of them
+//! know.
 
 use std::{
     cell::Cell,

@@ -1,4 +1,5 @@
-//! The gateway beside bare servers on the official TypeScript and Python SDKs, against one mock StoreLink.
+//! The gateway beside bare servers on the official TypeScript and Python SDKs, against one mock
+//! StoreLink.
 #![allow(clippy::indexing_slicing)]
 
 mod client;
@@ -59,7 +60,8 @@ enum Section {
     Soak,
 }
 
-/// One thread makes the load and one is the mock, which leaves the most for the server being measured.
+/// One thread makes the load and one is the mock, which leaves the most for the server being
+/// measured.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     if !std::env::args().any(|argument| argument == "--bench") {

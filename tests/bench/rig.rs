@@ -35,7 +35,8 @@ impl Rig {
             "there is no file {}: give its absolute path",
             gateway.display()
         );
-        // Under target/, since the system's temporary folder may be memory, where a sync costs nothing.
+        // Under target/, since the system's temporary folder may be memory, where a sync costs
+        // nothing.
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let mock =
             MockStoreLink::builder().journal_capacity(0).keys_file(folder.path().join("keys.json"));

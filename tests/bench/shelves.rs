@@ -37,8 +37,9 @@ pub struct Stock {
     pub suggested_quantity: Option<u32>,
 }
 
-/// 360 products from every category, less those not carried. Each keeps the four weeks of sales that the mock
-/// made up for it and sells nothing more, so that the right answer is known throughout the run.
+/// 360 products from every category, less those not carried. Each keeps the four weeks of sales
+/// that the mock made up for it and sells nothing more, so that the right answer is known
+/// throughout the run.
 pub async fn choose(mock: &MockStoreLink, direct: &Direct) -> Result<Vec<Shelf>> {
     let mut shelves = Vec::new();
     let now = Timestamp::now();

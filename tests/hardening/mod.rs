@@ -13,7 +13,8 @@ use tokio::process::Command;
 
 use crate::support::{Answer, Gateway, Stdio, World};
 
-/// With every toolset, and on Linux with 256 MiB of heap and stacks: past that it aborts, and no answer comes.
+/// With every toolset, and on Linux with 256 MiB of heap and stacks: past that it aborts, and no
+/// answer comes.
 async fn capped_gateway(world: &World) -> Gateway {
     let mut command = world.command(&["serve"]);
     if cfg!(target_os = "linux") {

@@ -119,7 +119,8 @@ async fn a_repeat_waits_for_the_outcome_and_resolve_is_refused(mut world: World)
     assert_repeats(&again, &order, "submitted");
 }
 
-/// The sender stalls past its deadline, a buyer finds nothing in StoreLink, and then `the_reply` comes.
+/// The sender stalls past its deadline, a buyer finds nothing in StoreLink, and then `the_reply`
+/// comes.
 async fn order_resolved_too_soon(mut world: World, the_reply: fn(&Relay)) -> Value {
     let relay = Relay::holding_orders(&mut world, 1).await;
     let gateway = world.gateway().await;

@@ -10,7 +10,8 @@ use axum::{
 use serde_json::Value;
 use tokio::{net::TcpListener, task::JoinSet};
 
-/// A load balancer that sends each message to the instance after the last one's, with its headers unchanged.
+/// A load balancer that sends each message to the instance after the last one's, with its headers
+/// unchanged.
 pub struct Balancer {
     shared: Arc<Shared>,
     _serving: JoinSet<std::io::Result<()>>,

@@ -1,6 +1,8 @@
-//! A program written against every public item of the three small crates, as released. It only has to compile.
+//! A program written against every public item of the three small crates, as released. It only has
+//! to compile.
 //!
-//! Struct literals and matches are exhaustive, since a new field or variant would break such a program too.
+//! Struct literals and matches are exhaustive, since a new field or variant would break such a
+//! program too.
 
 use std::{
     collections::BTreeMap,

@@ -34,7 +34,8 @@ async fn it_opens_whole_and_old_calls_are_duplicates(mut world: World) {
     world.mock.assert_count(Match::place_order(), 0);
     assert_eq!(world.run(&["claims", "list", "--all", "--csv"]).await.ok(), claims);
 
-    // The held order is made young again, whatever today's date. It goes out, so a repeat could have too.
+    // The held order is made young again, whatever today's date. It goes out, so a repeat could
+    // have too.
     let now = Timestamp::now().as_millisecond();
     let sql =
         format!("UPDATE orders SET created_at = {now} WHERE store_id = '2' RETURNING reference");
@@ -46,7 +47,8 @@ async fn it_opens_whole_and_old_calls_are_duplicates(mut world: World) {
     assert_eq!(sent, [("2".into(), 200)]);
 }
 
-/// The same arguments give the first answer. Others conflict, which shows that the key or number itself was found.
+/// The same arguments give the first answer. Others conflict, which shows that the key or number
+/// itself was found.
 async fn repeat(gateway: &Gateway, call: &Value) {
     let tool = call["tool"].as_str().unwrap();
     let today = gateway.call(tool, call["arguments"].clone()).await.ok();

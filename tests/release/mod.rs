@@ -1,4 +1,5 @@
-//! Release 125f92d: what it stored still opens, what it offered still exists, and it still runs on today's schema.
+//! Release 125f92d: what it stored still opens, what it offered still exists, and it still runs on
+//! today's schema.
 
 mod crates;
 mod ledgers;
@@ -36,7 +37,8 @@ fn use_released_settings(world: &mut World) {
     world.config(&text("config.toml").replace("http://127.0.0.1:8090", &world.mock.url()));
 }
 
-/// Fills the world's empty database with the release's ledger, and gives the folder that it came from.
+/// Fills the world's empty database with the release's ledger, and gives the folder that it came
+/// from.
 pub async fn load_released_ledger(world: &World) -> &'static str {
     if world.env[DATABASE_URL].starts_with("sqlite") {
         fs::copy(fixture("sqlite/ledger.db"), world.path("ledger.db")).unwrap();

@@ -67,7 +67,8 @@ fn arguments(prompt: &Value) -> Value {
     json!({"type": "object", "properties": Value::from_iter(properties), "required": Vec::from_iter(required)})
 }
 
-/// The flags and variables that a help text declares, as opposed to those that its sentences mention.
+/// The flags and variables that a help text declares, as opposed to those that its sentences
+/// mention.
 fn declared(help: &str) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     let mut flag = "";

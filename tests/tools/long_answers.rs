@@ -41,7 +41,8 @@ fn table(text: &str, name: &str) -> Vec<BTreeMap<String, String>> {
     lines.map(row).collect()
 }
 
-/// Checks these fields of every row that is shown, and that the others are counted. Gives how many are shown.
+/// Checks these fields of every row that is shown, and that the others are counted. Gives how many
+/// are shown.
 #[track_caller]
 fn rows_shown(answer: &Answer, list: &str, fields: &[&str]) -> usize {
     let text = shortened(answer);

@@ -1,4 +1,5 @@
-//! An agent's `reason` is for the buyer's audit trail, and no log level puts it in the technical trace.
+//! An agent's `reason` is for the buyer's audit trail, and no log level puts it in the technical
+//! trace.
 
 use std::fs;
 

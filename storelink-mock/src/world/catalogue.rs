@@ -50,7 +50,8 @@ static CATEGORIES: [Category; 12] = [
     category("Dairy", 1000, Some(21), "Máslo|Jogurt bílý|Tvaroh|Smetana|Sýr eidam|Kefír|Hermelín|Mléko polotučné", "125g|250g|500g"),
     category("Eggs", 10, Some(28), "Vejce M|Vejce L", "10 ks"),
     category("Baby Food", 100, Some(240), "Přesnídávka|Kaše rýžová|Příkrm zeleninový|Piškoty", "190g"),
-    category("Pantry", 5490, Some(365), "Mouka hladká|Rýže|Těstoviny|Čočka|Hořčice|Med|Džem meruňkový|Káva mletá|Cukr krupice|Kečup|Vločky ovesné", "200g|250g|400g|500g|1kg"),
+    category("Pantry", 5490, Some(365), "Mouka hladká|Rýže|Těstoviny|Čočka|Hořčice|Med|Džem \
+        meruňkový|Káva mletá|Cukr krupice|Kečup|Vločky ovesné", "200g|250g|400g|500g|1kg"),
     category("Household", 2500, None, "Prací gel|Aviváž|Čistič oken|Prostředek na nádobí|Čistič podlah|Odmašťovač|Leštěnka", "250ml|500ml|750ml|1l|2l"),
     category("Personal Care", 2000, None, "Šampon|Mýdlo tekuté|Zubní pasta|Sprchový gel|Krém na ruce|Ústní voda|Pěna do koupele", "75ml|100ml|250ml|400ml"),
 ];

@@ -117,7 +117,8 @@ struct Gap {
     positions: usize,
 }
 
-/// Follows the cursors to the end. Each position must be checked or not carried, and each line's stock right.
+/// Follows the cursors to the end. Each position must be checked or not carried, and each line's
+/// stock right.
 async fn scan(
     rig: &Rig,
     gateway: &Server<'_>,
