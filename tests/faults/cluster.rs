@@ -2,10 +2,6 @@
 
 use std::{
     fs,
-    os::unix::{
-        fs::{MetadataExt, PermissionsExt, chown},
-        process::CommandExt,
-    },
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     time::Duration,
@@ -54,13 +50,7 @@ impl Cluster {
     /// Makes a new cluster, and waits until it answers.
     pub async fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        // Whoever reaches the socket is trusted.
-        fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o700)).unwrap();
-        let is_root = fs::metadata(folder.path()).unwrap().uid() == 0;
-        let owner = is_root.then(|| (id_of_postgres("-u"), id_of_postgres("-g")));
-        if let Some((user, group)) = owner {
-            chown(folder.path(), Some(user), Some(group)).unwrap();
-        }
+        let owner = make_private(folder.path());
         let installation = Installation { programs: find_programs(), owner };
         let mut cleaner = installation.command("sh");
         cleaner.args(["-c", CLEAN_UP, "sh"]).arg(&installation.programs).arg(folder.path());
@@ -151,12 +141,34 @@ impl Installation {
     /// In a process group of its own, so that Ctrl-C ends the test and leaves the rest to [`CLEAN_UP`].
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.current_dir("/").process_group(0).stdin(Stdio::null()).stdout(Stdio::null());
-        if let Some((user, group)) = self.owner {
-            command.uid(user).gid(group);
+        command.current_dir("/").stdin(Stdio::null()).stdout(Stdio::null());
+        #[cfg(unix)]
+        {
+            use std::os::unix::process::CommandExt;
+            command.process_group(0);
+            if let Some((user, group)) = self.owner {
+                command.uid(user).gid(group);
+            }
         }
         command
     }
+}
+
+/// Closes the folder to other users, since whoever reaches the socket is trusted. Gives its new
+/// owner, if the test runs as root.
+#[cfg(unix)]
+fn make_private(folder: &Path) -> Option<(u32, u32)> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700)).unwrap();
+    let is_root = fs::metadata(folder).unwrap().uid() == 0;
+    let (user, group) = is_root.then(|| (id_of_postgres("-u"), id_of_postgres("-g")))?;
+    chown(folder, Some(user), Some(group)).unwrap();
+    Some((user, group))
+}
+
+#[cfg(not(unix))]
+fn make_private(_: &Path) -> Option<(u32, u32)> {
+    panic!("this test needs Linux")
 }
 
 /// Debian's newest version, else the one on `PATH`.
