@@ -27,9 +27,9 @@ async fn a_head_finds_a_cut_tail_and_a_chain_that_is_gone(world: World) {
     assert_says(&said, &format!("next check: --head {head}"));
     assert!(!said.contains("No head vouches"), "{said}");
 
-    for first in [5, 1] {
+    for (first, without_heads) in [(5, INTACT), (1, NOT_CHECKED)] {
         cut_from(&world, first).await;
-        verify(&world, &[], INTACT).await;
+        verify(&world, &[], without_heads).await;
         let said = verify(&world, &["--head", &head], CHANGED).await;
         assert_says(&said, &format!("changed. Step 6 {NOT_AS_HEAD_SAYS}"));
         let said = verify_with_stream(&world, CHANGED).await;

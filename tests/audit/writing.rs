@@ -121,3 +121,9 @@ async fn steps_that_postgres_lost_leave_no_gap_in_the_chain() {
     assert_says(&verify(&world, &[], INTACT).await, "intact: 5 steps.");
     assert_says(&verify_with_stream(&world, CHANGED).await, "changed. Step 5 is not in the chain");
 }
+
+#[tokio::test]
+async fn a_ledger_with_no_steps_does_not_pass() {
+    let refusal = World::new().await.run(&["audit", "verify"]).await.err();
+    assert!(refusal.contains("has no steps"), "{refusal}");
+}

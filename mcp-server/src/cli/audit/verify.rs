@@ -1,5 +1,6 @@
 //! `audit verify`: whether anybody has changed the audit trail.
 
+use anyhow::ensure;
 use std::{io, path::PathBuf, process::ExitCode};
 
 use futures::{StreamExt, stream};
@@ -87,6 +88,13 @@ async fn verify(context: &CommandContext, args: Args) -> anyhow::Result<Verified
     };
     let verified = context.use_cases.audit.verify_trail(heads, progress).await?;
     streams_read.await??;
+    let Verdict { chained, outside, faults, .. } = &verified.verdict;
+    // A mistyped path and a wiped ledger both look like this, and neither may pass.
+    ensure!(
+        *chained + *outside > 0 || !faults.is_empty(),
+        "{} has no steps, so there is nothing to check",
+        context.ledger
+    );
     Ok(verified)
 }
 
@@ -94,10 +102,7 @@ async fn print(context: &CommandContext, verified: &Verified) -> anyhow::Result<
     let Verified { verdict, sealed_just_now } = verified;
     let mut screen = Screen::new();
     if verdict.faults.is_empty() {
-        screen.heading(&match verdict.chained {
-            0 => format!("The chain in {} has no steps.", context.ledger),
-            count => format!("The chain is intact: {}.", many(count, "step")),
-        })?;
+        screen.heading(&format!("The chain is intact: {}.", many(verdict.chained, "step")))?;
     } else {
         screen.heading("The audit trail was changed.")?;
         for (step, fault) in &verdict.faults {

@@ -121,6 +121,12 @@ impl Check {
                 self.note(head.step, fault);
             }
         }
+        // Only a send leaves a step open to an outcome. On any other, one would be a rewrite.
+        let awaited_one =
+            |step: &StoredStep| step.number > self.last_old_step && step.awaits_outcome();
+        if !is_own && step.is_some_and(|step| !awaited_one(step)) {
+            self.note(head.step, Fault::Edited);
+        }
         self.follow(link);
     }
 

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use sha2::{Digest, Sha256};
 
+use crate::domain::order::Status;
+
 /// Chains are numbered from 1 to this. A new one starts only while every other is being written.
 pub const MAX_CHAINS: i64 = 1024;
 /// The kind of the link that every step has.
@@ -29,6 +31,11 @@ pub struct StoredStep {
 }
 
 impl StoredStep {
+    /// Whether it was stored just before its order was sent.
+    pub(super) fn awaits_outcome(&self) -> bool {
+        Status::from(self.outcome.clone()) == Status::Unconfirmed
+    }
+
     /// The hash of all but the number, by which a step is known again after it was moved.
     pub(super) fn digest(&self, outcome: Option<&str>, text: Option<&str>) -> String {
         hash(&[

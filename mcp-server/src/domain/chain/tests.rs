@@ -100,3 +100,13 @@ fn an_edit_cannot_be_hidden_by_keeping_the_old_text_in_the_link() {
     links[0].text = Some(std::mem::replace(&mut steps.get_mut(&1).unwrap().text, "Sýr".into()));
     assert_eq!(verdict(&steps, &links).faults, [(1, Fault::Edited)]);
 }
+
+#[test]
+fn a_correctly_hashed_outcome_cannot_reword_a_step_that_awaited_none() {
+    for (outcome, faults) in [("unconfirmed", vec![]), ("declined", vec![(1, Fault::Edited)])] {
+        let stored = StoredStep { outcome: outcome.into(), ..step(1) };
+        let mut tip = Tip::start(1, 0);
+        let links = [tip.link_step(&stored), tip.link_outcome(&stored, "submitted", "Ordered.")];
+        assert_eq!(verdict(&BTreeMap::from([(1, stored)]), &links).faults, faults);
+    }
+}
