@@ -21,7 +21,7 @@ async fn an_order_sent_since_needs_a_second_informed_yes(world: World) {
     let [first, second, third] = orders.each_ref().map(reference);
     buyer(&world, &["approve", second]).await.ok();
     let refusal = buyer(&world, &["approve", first]).await.err();
-    assert_says(&refusal, "making 1300 in all");
+    assert_says(&refusal, "1300 on order in all");
     assert_says(&refusal, &format!("--on-top-of {second}"));
 
     // A yes covers only the orders that it names.
@@ -48,6 +48,31 @@ async fn an_order_that_the_hold_already_named_needs_one_yes() {
     gateway.order_butter("47", 8).await.ok();
     buyer(&world, &["approve", reference(&held(&gateway, 9).await)]).await.ok();
     assert_eq!(on_order(&gateway).await, 17);
+}
+
+#[tokio::test]
+async fn an_order_that_was_raised_while_another_was_held_needs_a_second_yes() {
+    let world = World::new().await;
+    let gateway = world.gateway().await;
+    gateway.order_butter("47", 70).await.ok();
+    let waiting = held(&gateway, 30).await;
+    world.mock.set_order_quantity("R-1042", 700).unwrap();
+    assert_says(
+        buyer(&world, &["approve", reference(&waiting)]).await.err(),
+        "730 on order in all",
+    );
+}
+
+#[tokio::test]
+async fn an_order_that_is_found_after_all_stops_the_approval_of_its_replacement() {
+    let world = World::new().await;
+    let gateway = world.gateway().await;
+    let lost = lost_order(&world, &gateway).await;
+    buyer(&world, &["resolve", reference(&lost), "--not-placed"]).await.ok();
+    let waiting = held(&gateway, 600).await;
+    buyer(&world, &["resolve", reference(&lost), "--placed", "R-1042"]).await.ok();
+    assert_says(buyer(&world, &["approve", reference(&waiting)]).await.err(), reference(&lost));
+    assert_eq!(posts(&world), 1);
 }
 
 async fn a_decline_holds_any_other_quantity_for_twelve_hours(mut world: World) {

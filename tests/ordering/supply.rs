@@ -103,13 +103,34 @@ async fn every_word_for_a_cancellation_finishes_the_order_at_once() {
 }
 
 #[tokio::test]
-async fn an_order_cut_to_nothing_is_as_good_as_cancelled() {
+async fn an_order_cut_to_nothing_brings_nothing_and_still_answers_a_repeat() {
     let world = World::new().await;
     let gateway = world.gateway().await;
-    gateway.order_butter("47", 8).await.ok();
+    let first = gateway.order_butter("47", 8).await.ok();
     world.mock.set_order_quantity("R-1042", 0).unwrap();
-    assert_new(&gateway.order_butter("47", 8).await, "submitted");
-    assert_eq!(on_order(&gateway).await, 8);
+    assert_repeats(&gateway.order_butter("47", 8).await, &first, "submitted");
+    let stock = gateway.check_butter("47").await.ok();
+    assert_eq!(stock["on_order"], 0);
+    assert_says(&stock["warnings"], "would wait for a buyer");
+    assert_new(&gateway.order_butter("47", 6).await, "submitted");
+    assert_says(
+        &gateway.check_butter("47").await.ok()["warnings"],
+        "Up to 2, which an earlier order lost",
+    );
+}
+
+#[tokio::test]
+async fn a_cancellation_that_storelink_takes_back_counts_again_and_stops_a_repeat() {
+    let world = World::new().await;
+    let gateway = world.gateway().await;
+    let order = gateway.order_butter("47", 70).await.ok();
+    world.mock.set_order_status("R-1042", "cancelled").unwrap();
+    assert_eq!(status(&gateway, &order).await["status"], "cancelled");
+    world.mock.set_order_status("R-1042", "shipped").unwrap();
+    world.pass_minutes(15);
+    assert_repeats(&gateway.order_butter("47", 70).await, &order, "shipped");
+    assert_new(&gateway.order_butter("47", 30).await, "pending_approval");
+    assert_eq!((on_order(&gateway).await, posts(&world)), (json!(70), 1));
 }
 
 #[tokio::test]
@@ -127,6 +148,8 @@ async fn doctor_lists_the_unknown_statuses_until_they_are_mapped() {
     assert!(!world.run(&doctor).await.ok().contains("storelink.statuses"));
     world.config("[storelink.statuses]\nstorno = 'failed'");
     assert_says(world.run(&["serve"]).await.err(), "`storno` must map to submitted");
+    world.config("[storelink.statuses]\ndelivered = 'cancelled'");
+    assert_says(world.run(&["serve"]).await.err(), "cannot be given another meaning");
 }
 
 async fn a_write_off_frees_its_units_and_a_whole_one_frees_the_shelf(mut world: World) {

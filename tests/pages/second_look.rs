@@ -17,6 +17,7 @@ async fn say_yes_twice(buyer: &Buyer, path: &str, form: &[(&str, &str)], asked: 
     let question = buyer.send(buyer.form(path, form)).await;
     assert_eq!(question.status, 200, "{question:#?}");
     assert_says(&question.body, &["Are you sure?", asked]);
+    assert!(question.body.contains("type=\"checkbox\" required"), "a double tap could say yes");
     let main = between(&question.body, "<main", "</main>")[0];
     let names = between(main, "type=\"hidden\" name=\"", "\"");
     let fields = Vec::from_iter(names.into_iter().zip(between(main, "\" value=\"", "\"")));
@@ -31,7 +32,7 @@ async fn the_card_shows_what_was_sent_since_and_approval_asks_again() {
     let second = gateway.order_butter("47", 700).await.ok()["reference"].clone();
     let buyer = Buyer::new(&world).await;
     let page = buyer.submit(APPROVE, &[("orders", second.as_str().unwrap())]).await;
-    assert_says(&page, &["the same shelf was ordered 700", "making 1300 in all"]);
+    assert_says(&page, &["the shelf got an order for 700", "1300 on order in all"]);
 
     let form = [("orders", first.as_str())];
     buyer.send(buyer.form(APPROVE, &form)).await;
@@ -82,5 +83,5 @@ async fn a_cut_or_rejected_order_is_bad_news_on_the_morning_page() {
     }
     let page = Buyer::new(&world).await.page("/").await;
     assert_eq!(between(&page, "class=\"badge ", "<"), ["bad\">Cancelled", "bad\">Only 10 of 70"]);
-    assert_says(&page, &["StoreLink cut it from 70 to 10"]);
+    assert_says(&page, &["StoreLink cut it from 70 to 10", "Not coming"]);
 }

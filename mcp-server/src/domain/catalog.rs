@@ -88,3 +88,11 @@ pub enum TermsWarning {
     /// One optional field, of the product or of its supplier.
     Unreadable(Error),
 }
+
+/// What to know about a list of stores.
+#[derive(Debug, Clone)]
+pub enum StoreListWarning {
+    /// The key file cannot be read, so the last good keys say which stores there are.
+    KeysUnreadable,
+    NamesUnknown(Error),
+}

@@ -27,8 +27,9 @@ pub enum ShelfWarning {
     OrdersUnknown,
     /// The key file cannot be read, so the last good keys are in use.
     KeysUnreadable,
-    /// The suggested quantity should not be ordered as it stands.
-    OrderBlocked { suggested: u32, by: Obstacle },
+    /// The suggested quantity should not be ordered as it stands. `freed` is the most that
+    /// could be, if any.
+    OrderBlocked { suggested: u32, by: Obstacle, freed: Option<u32> },
     /// Its latest order was not placed, or was cancelled, a short while ago.
     LastOrderFellThrough { reference: Reference },
 }
@@ -96,7 +97,12 @@ impl ShelfWarning {
             .or_else(|| Some(Obstacle::Repeats(guard.repeated_by(suggested)?.reference.clone())))
             .or_else(|| guard.objection(suggested).map(|_| Obstacle::EarlierOrder));
         if let Some(by) = obstacle {
-            return Some(Self::OrderBlocked { suggested, by });
+            let freed = Some(guard.freed_units().to_f64() as u32).filter(|units| {
+                (1..suggested).contains(units)
+                    && guard.repeated_by(*units).is_none()
+                    && guard.objection(*units).is_none()
+            });
+            return Some(Self::OrderBlocked { suggested, by, freed });
         }
         let last = guard.orders.last().filter(|order| guard.now < order.changed_at + LIVE_FOR)?;
         matches!(last.state, State::Failed | State::Cancelled)

@@ -16,7 +16,6 @@ use crate::{
         error::Result,
         ids::{Reference, Sku, StoreId},
         order::{HELD_FOR, HoldReason, LIVE_FOR, Order, State, Status},
-        text::plain,
     },
 };
 
@@ -25,7 +24,7 @@ use crate::{
 pub(super) const SELECT: &str = "SELECT number, reference, store_id, sku, store_name, \
     product_name, quantity, caller, reason, plan, held_because, background, created_at, state, \
     status, order_id, history, changed_at, sent_at, send_deadline, accepted_at, expected_delivery, \
-    checked_at, received, written_off_at, confirmed_quantity, receipts, reduced_at FROM orders \
+    checked_at, received, written_off_at, confirmed_quantity, receipts, reductions FROM orders \
     WHERE 1 = 1";
 /// Spelt as in the partial indexes, or SQLite will not use them.
 pub(super) const UNFINISHED: &str =
@@ -46,38 +45,10 @@ pub struct OrderFilter {
     pub plan: Option<Reference>,
     /// Held, unconfirmed or on its way.
     pub unfinished: bool,
-    /// Sent for a shelf where an order that was asked for earlier still waits for approval.
-    pub sent_since_a_hold: bool,
+    /// Sent for a shelf where an order waits for approval, and unfinished or changed lately.
+    pub beside_a_held_order: bool,
     /// From the first time up to, but not including, the second.
     pub sent_between: Option<(Timestamp, Timestamp)>,
-}
-
-impl OrderFilter {
-    /// StoreLink may have others, so another word is searched for as well.
-    pub const STATUSES: &str = "open, pending_approval, unconfirmed, submitted, confirmed, \
-        shipped, delivered, cancelled, declined, expired, failed";
-
-    /// For when nothing was found: a mistyped status must not read as "no such orders".
-    pub fn doubt(&self) -> Option<String> {
-        let status @ (Status::Other(_) | Status::Preview | Status::NotSent) =
-            self.status.as_ref()?
-        else {
-            return None;
-        };
-        Some(format!("\"{status}\" is none of the usual statuses: {}.", Self::STATUSES))
-    }
-
-    /// Takes a status as someone typed it. `open` stands for every order that is not finished.
-    pub fn with_status(self, status: Option<&str>) -> Self {
-        match status.map(|status| plain(status, 60).to_lowercase()).as_deref() {
-            Some("open") => Self { unfinished: true, ..self },
-            Some("pending" | "held" | "pending approval") => {
-                Self { status: Some(Status::PendingApproval), ..self }
-            }
-            Some("canceled" | "rejected") => Self { status: Some(Status::Cancelled), ..self },
-            status => Self { status: status.map(|status| status.to_owned().into()), ..self },
-        }
-    }
 }
 
 /// Newest first.
@@ -102,7 +73,7 @@ impl Ledger {
     }
 
     /// A product's orders that the duplicate guard looks at, at one store or all, oldest first:
-    /// those that are unfinished, and those that changed or were reduced lately.
+    /// those that are unfinished, and those that changed lately.
     pub async fn current_orders(&self, sku: &Sku, store: Option<&StoreId>) -> Result<Vec<Order>> {
         let mut orders = match store {
             Some(store) => {
@@ -110,7 +81,7 @@ impl Ledger {
                 self.0.shelf_reads.ask(shelf, self, Self::current_orders_of).await??
             }
             None => {
-                let sql = self.select_current([(sku, None)]);
+                let sql = select_current([(sku, None)], self.clock().now() - LIVE_FOR);
                 orders(&self.rows(sql).await?, self.clock())?
             }
         };
@@ -119,34 +90,15 @@ impl Ledger {
         Ok(orders)
     }
 
-    /// Each condition is a subquery of its own, so that each has an index.
-    fn select_current<'a>(
-        &self,
-        shelves: impl IntoIterator<Item = (&'a Sku, Option<&'a StoreId>)>,
-    ) -> Sql {
-        let since = millis(self.clock().now() - LIVE_FOR);
-        let mut sql = Sql::new(SELECT);
-        let mut joint = " AND number IN (";
-        for (sku, store) in shelves {
-            for lately in [None, Some("changed_at >= "), Some("reduced_at >= ")] {
-                sql.push(std::mem::replace(&mut joint, " UNION ALL ")).push(NUMBERS_FOR_SKU);
-                sql.bind(sku.as_str()).and("store_id = ", store.map(StoreId::as_str));
-                match lately {
-                    None => sql.push(" AND ").push(UNFINISHED),
-                    Some(condition) => sql.and(condition, Some(since)),
-                };
-            }
-        }
-        sql.push(")");
-        sql
-    }
-
     /// A row that cannot be read fails its own shelf alone.
     async fn current_orders_of(self, asked: Vec<ShelfId>) -> Result<Vec<Result<Vec<Order>>>> {
         // Every connection keeps each size of statement prepared, so repeats pad the batch to one
         // of a few.
         let padded = asked.iter().cycle().take(asked.len().next_power_of_two());
-        let sql = self.select_current(padded.map(|(sku, store)| (sku, Some(store))));
+        let sql = select_current(
+            padded.map(|(sku, store)| (sku, Some(store))),
+            self.clock().now() - LIVE_FOR,
+        );
         let rows = self.rows(sql).await?;
         let has = |row: &AnyRow, column, id: &str| {
             row.try_get::<&str, _>(column).is_ok_and(|found| found == id)
@@ -191,14 +143,17 @@ impl Ledger {
                 .bind(expired_if_made_by),
             status => sql.and("status = ", text(status.as_ref())),
         };
-        if filter.sent_since_a_hold {
+        if filter.beside_a_held_order {
             sql.push(
                 " AND number IN (SELECT sent.number FROM orders held CROSS JOIN orders sent \
                  WHERE sent.sku = held.sku AND sent.store_id = held.store_id \
-                 AND sent.sent_at + 0 >= held.created_at AND held.status = 'pending_approval' \
+                 AND sent.sent_at IS NOT NULL AND held.status = 'pending_approval' \
                  AND held.created_at > ",
             );
-            sql.bind(expired_if_made_by).push(")");
+            sql.bind(expired_if_made_by).push(" AND (sent.").push(UNFINISHED);
+            sql.push(" OR sent.changed_at + ")
+                .bind(LIVE_FOR.as_millis() as i64)
+                .push(" >= held.created_at))");
         }
         if filter.unfinished {
             sql.push(" AND ").push(UNFINISHED);
@@ -243,13 +198,35 @@ impl Ledger {
     }
 }
 
+/// The shelves' orders that are unfinished or have changed `since`: all that the duplicate guard
+/// sees. Each condition is a subquery of its own, so that each has an index.
+pub(super) fn select_current<'a>(
+    shelves: impl IntoIterator<Item = (&'a Sku, Option<&'a StoreId>)>,
+    since: Timestamp,
+) -> Sql {
+    let mut sql = Sql::new(SELECT);
+    let mut joint = " AND number IN (";
+    for (sku, store) in shelves {
+        for unfinished in [true, false] {
+            sql.push(std::mem::replace(&mut joint, " UNION ALL ")).push(NUMBERS_FOR_SKU);
+            sql.bind(sku.as_str()).and("store_id = ", store.map(StoreId::as_str));
+            match unfinished {
+                true => sql.push(" AND ").push(UNFINISHED),
+                false => sql.and("changed_at >= ", Some(millis(since))),
+            };
+        }
+    }
+    sql.push(")");
+    sql
+}
+
 /// Every read of orders ends here, so that a held order past its time is always seen as expired.
 pub(super) fn orders<'a>(
     rows: impl IntoIterator<Item = &'a AnyRow>,
     clock: &Clock,
 ) -> Result<Vec<Order>> {
     let now = clock.now();
-    rows.into_iter().map(|row| Ok(order(row)?.aged(now))).collect()
+    rows.into_iter().map(|row| Ok(order(row)?.with_dated_receipts().aged(now))).collect()
 }
 
 fn order(row: &AnyRow) -> sqlx::Result<Order> {
@@ -285,6 +262,6 @@ fn order(row: &AnyRow) -> sqlx::Result<Order> {
         received: row.parsed("received")?,
         receipts: row.json::<Option<_>>("receipts")?.unwrap_or_default(),
         written_off_at: row.maybe_time("written_off_at")?,
-        reduced_at: row.maybe_time("reduced_at")?,
+        reductions: row.json::<Option<_>>("reductions")?.unwrap_or_default(),
     })
 }

@@ -21,7 +21,7 @@ pub struct Pause {
 
 impl Ledger {
     /// `None` while ordering runs. For showing: a sender asks in its own transaction.
-    pub async fn pause(&self) -> Result<Option<Pause>> {
+    pub async fn current_pause(&self) -> Result<Option<Pause>> {
         pause(&self.rows(Sql::new(SELECT)).await?)
     }
 }
@@ -29,14 +29,14 @@ impl Ledger {
 impl Transaction {
     /// `None` while ordering runs. It takes no lock, so an order that has passed this check still
     /// goes out.
-    pub async fn pause(&mut self) -> Result<Option<Pause>> {
+    pub async fn current_pause(&mut self) -> Result<Option<Pause>> {
         pause(&self.rows(Sql::new(SELECT)).await?)
     }
 
     /// Sets or lifts the pause, and returns the one before.
     pub async fn replace_pause(&mut self, new: Option<&Pause>) -> Result<Option<Pause>> {
         self.lock("pause".into()).await?;
-        let old = self.pause().await?;
+        let old = self.current_pause().await?;
         self.rows(Sql::new("DELETE FROM pause")).await?;
         if let Some(Pause { by, at, note }) = new {
             let mut sql =

@@ -13,7 +13,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::{
     Ledger,
-    orders::{SELECT, UNFINISHED, orders},
+    orders::{SELECT, orders, select_current},
     sql::{Sql, json, millis, text},
     with_timeout,
 };
@@ -85,15 +85,7 @@ impl Transaction {
         sku: &Sku,
         since: Timestamp,
     ) -> Result<Vec<Order>> {
-        let mut sql = Sql::new(SELECT);
-        sql.and("sku = ", Some(sku.as_str())).and("store_id = ", Some(store.as_str()));
-        sql.push(" AND (")
-            .push(UNFINISHED)
-            .push(" OR changed_at >= ")
-            .bind(millis(since))
-            .push(" OR reduced_at >= ")
-            .bind(millis(since))
-            .push(")");
+        let sql = select_current([(sku, Some(store))], since);
         let mut orders = orders(&self.rows(sql).await?, &self.clock)?;
         orders.sort_by_key(|order| order.created_at);
         Ok(orders)
@@ -109,7 +101,12 @@ impl Transaction {
     }
 
     /// Counts no further than `enough`.
-    pub async fn sent_since(&mut self, caller: &str, since: Timestamp, enough: u32) -> Result<u32> {
+    pub async fn count_sent_since(
+        &mut self,
+        caller: &str,
+        since: Timestamp,
+        enough: u32,
+    ) -> Result<u32> {
         let mut sql =
             Sql::new("SELECT COUNT(*) AS sent FROM (SELECT 1 FROM orders WHERE state <> 'failed'");
         sql.and("caller = ", Some(caller)).and("sent_at >= ", Some(millis(since)));
@@ -206,7 +203,7 @@ fn changing_columns(order: &Order) -> Result<[(&'static str, Cell); 16]> {
         ("receipts", Cell::Text(Some(json(&order.receipts)?))),
         ("confirmed_quantity", Cell::Text(text(order.confirmed_quantity.as_ref()))),
         ("background", Cell::Text(Some(json(&order.background)?))),
-        ("reduced_at", Cell::Time(order.reduced_at)),
+        ("reductions", Cell::Text(Some(json(&order.reductions)?))),
         ("changed_at", Cell::Time(Some(order.changed_at))),
         ("sent_at", Cell::Time(order.sent_at)),
         ("send_deadline", Cell::Time(order.send_deadline)),

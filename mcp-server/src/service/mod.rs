@@ -26,7 +26,7 @@ pub use self::{
     context::{Intent, RequestContext},
     deliveries::{ClaimFilter, Deliveries, MAX_DELIVERY_LINES, Recorded},
     health::Health,
-    ordering::{MAX_PLAN_LINES, OrderRequest, Ordering, PlanLineResult},
+    ordering::{MAX_PLAN_LINES, ORDERS_AT_ONCE, OrderRequest, Ordering, PlanLineResult},
     outcome::Outcome,
     requests::Requests,
     review::{Resolution, Review, Reviewed},
@@ -34,7 +34,7 @@ pub use self::{
     settings::Settings,
     stock::{ShelfCheck, Stock},
     sweep::{Coverage, Selection, Sweep, UncheckedShelves},
-    tracking::{Tracked, Tracking},
+    tracking::{StatusFilter, Tracked, Tracking},
     use_cases::UseCases,
 };
 pub use crate::ledger::{OrderFilter, OrderPage, Pause, StepFilter, StepPage};

@@ -55,7 +55,7 @@ impl Sender {
         context: &RequestContext,
         transaction: &mut Transaction,
     ) -> Result<()> {
-        if let Some(pause) = transaction.pause().await? {
+        if let Some(pause) = transaction.current_pause().await? {
             let note = pause.note.map(|note| format!(" (\"{note}\")")).unwrap_or_default();
             return Err(Error::new(
                 Code::Paused,
@@ -93,7 +93,7 @@ impl Sender {
         // stops a repeat.
         if let Err(error) = transaction.commit().await {
             drop(slot);
-            self.withdraw(context, &order, &error, step).await;
+            self.record_not_sent(context, &order, &error, step).await;
             return Err(error);
         }
 
@@ -127,7 +127,7 @@ impl Sender {
 
     /// A commit that reports an error may still have gone through. Nothing was sent, so nobody
     /// should have to search StoreLink for the order.
-    async fn withdraw(
+    async fn record_not_sent(
         &self,
         context: &RequestContext,
         order: &Order,

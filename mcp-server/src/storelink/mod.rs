@@ -186,9 +186,10 @@ impl StoreLink {
         store: &StoreId,
         id: &OrderId,
     ) -> Result<Report> {
+        let asked_at = self.settings.clock.now();
         let report = self
             .read(options, Route::Order(store, id), |body| {
-                body.order(&self.settings.zone, &self.settings.statuses)
+                body.order(&self.settings.zone, &self.settings.statuses, asked_at)
             })
             .await;
         report.map_err(|error| {
@@ -210,6 +211,7 @@ impl StoreLink {
         line: &Line,
         reference: &Reference,
     ) -> SendOutcome {
+        let asked_at = self.settings.clock.now();
         let (mut request, mut exchange) =
             self.request(Method::POST, options, Route::NewOrder(&line.store_id), None);
         exchange.slot = Some(Arc::new(slot));
@@ -223,7 +225,7 @@ impl StoreLink {
         match self.http.send(request, exchange).await {
             Ok(reply) => self
                 .decode(&self.masked(reply), |body| {
-                    body.order(&self.settings.zone, &self.settings.statuses)
+                    body.order(&self.settings.zone, &self.settings.statuses, asked_at)
                 })
                 .map_or_else(SendOutcome::Unknown, SendOutcome::Accepted),
             Err(failure) if failure.kind.may_have_been_processed() => {

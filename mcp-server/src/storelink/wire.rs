@@ -153,13 +153,19 @@ impl<'a> Body<'a> {
 
     /// Only the id is needed: an order that exists must not be lost over a date that cannot be
     /// read.
-    pub fn order(&self, zone: &TimeZone, statuses: &StatusWords) -> Read<Report> {
+    pub fn order(
+        &self,
+        zone: &TimeZone,
+        statuses: &StatusWords,
+        asked_at: Timestamp,
+    ) -> Read<Report> {
         let midday = |date: Date| zone.to_timestamp(date.at(12, 0, 0, 0)).ok();
         let due = self.text(Field::ExpectedDelivery);
         let due =
             due.and_then(|text| text.parse().ok().or_else(|| text.parse().ok().and_then(midday)));
         let status = self.text(Field::OrderStatus).map(|word| statuses.status(&word));
         Ok(Report {
+            asked_at,
             order_id: need(Field::OrderId, self.parsed(Field::OrderId, "an order id")?)?,
             status: status.unwrap_or(Status::Submitted),
             store_id: self.name(Field::OrderStore),

@@ -23,6 +23,7 @@ use crate::{
         order::Order,
         step::Step,
         text::counted,
+        units::Units,
     },
     service::{Audit, Deliveries, Digest, DigestFilter, OrderPage, Pause, Review, StepPage},
     wording,
@@ -153,7 +154,10 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
                 format!("{} left, {} sold in 24 h", figures.on_hand, figures.sold_last_24h)
             })),
             known(order.sent_at.map(|at| capital(&visit.clock.when(at)))),
-            known(order.expected_delivery.map(|at| capital(&visit.clock.day(at)))),
+            match order.standing_units() == Units::ZERO {
+                true => html! { "Not coming" },
+                false => known(order.expected_delivery.map(|at| capital(&visit.clock.day(at)))),
+            },
             html! { (status(order, visit.clock.now)) " " small { (known(order.order_id.as_ref())) } },
         ];
         (None, cells)

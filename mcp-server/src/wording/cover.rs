@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::order::revised_how;
+use super::order::{as_last_heard, revised_how};
 use crate::domain::order::CoverWarning;
 
 /// Times are given on the clock of `zone`.
@@ -42,8 +42,6 @@ pub fn warning(warning: &CoverWarning, zone: &TimeZone) -> String {
              be in on_hand, though StoreLink has not said that it is delivered.",
             time(since)
         ),
-        CoverWarning::NotRefreshed(error) => {
-            format!("What is on order is as last heard, and may be out of date. {error}")
-        }
+        CoverWarning::NotRefreshed(error) => as_last_heard("What is on order is", error),
     }
 }

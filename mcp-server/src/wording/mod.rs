@@ -5,4 +5,5 @@ pub mod cover;
 pub mod order;
 pub mod sending;
 pub mod shelf;
+pub mod stores;
 pub mod terms;

@@ -109,6 +109,16 @@ pub fn plan_summary(
     }
 }
 
+/// For `what`, such as "This is the status", when StoreLink could not be asked.
+pub fn as_last_heard(what: &str, cause: &Error) -> String {
+    format!("{what} as last heard, and may be out of date. {cause}")
+}
+
+/// What a person typed beside a decision.
+pub fn their_note(note: &str) -> String {
+    format!("Their note: \"{note}\".")
+}
+
 /// For an order that the ledger does not have.
 pub fn reported(status: &Status) -> String {
     let word = status.unknown_word().map_or_else(|| status.to_string(), Into::into);
@@ -141,8 +151,8 @@ pub fn already_decided(order: &Order) -> Error {
 /// The rule that held an order.
 pub fn hold_reason(reason: &HoldReason) -> String {
     match reason {
-        HoldReason::OnTopOf { reference, quantity, status: standing } => format!(
-            "This store already has an order for {quantity} of this product ({reference}, {}), \
+        HoldReason::OnTopOf { reference, units, status: standing } => format!(
+            "This store already has an order for {units} of this product ({reference}, {}), \
              and this one would come on top of it.",
             status(standing)
         ),
@@ -206,17 +216,16 @@ pub fn warning(warning: &OrderWarning) -> String {
 /// What a person should know before saying yes a second time about `order`.
 pub fn doubt(order: &Order, doubt: &Doubt) -> String {
     match doubt {
-        Doubt::SentSince(others) => {
+        Doubt::SentSince { others, on_order } => {
             let each = others.iter().map(|other| {
                 let Order { reference, status: standing, .. } = other;
                 format!("{} ({reference}, {})", other.standing_units(), status(standing))
             });
-            let sent: Units = others.iter().map(Order::standing_units).sum();
             format!(
-                "Since this order was held, the same shelf was ordered {}. This one would come on \
-                 top, making {} in all.",
-                Vec::from_iter(each).join(" and "),
-                sent + order.quantity.into()
+                "While this order was held, the shelf got an order for {}. With this one on top, it \
+                 would have {} on order in all.",
+                Vec::from_iter(each).join(" and one for "),
+                *on_order + order.quantity.into()
             )
         }
         Doubt::DeliveryRecorded(received) => format!(

@@ -28,13 +28,21 @@ pub fn shelf_warning(warning: &ShelfWarning, now: Timestamp, zone: &TimeZone) ->
                 .into()
         }
         ShelfWarning::KeysUnreadable => KEYS_UNREADABLE.into(),
-        ShelfWarning::OrderBlocked { suggested, by } => {
+        ShelfWarning::OrderBlocked { suggested, by, freed } => {
             let outcome = match by {
                 Obstacle::Repeats(reference) => format!("repeat {reference}, and send nothing"),
-                Obstacle::EarlierOrder => "wait for a buyer, because of an earlier order".into(),
+                Obstacle::EarlierOrder => {
+                    "wait for a buyer, because of an earlier order or a decline".into()
+                }
                 Obstacle::HardLimit(most) => format!("be refused: no order may be above {most}"),
             };
-            format!("An order for the suggested {suggested} would {outcome}.")
+            let instead = freed.map(|units| {
+                format!(" Up to {units}, which an earlier order lost, can go out now.")
+            });
+            format!(
+                "An order for the suggested {suggested} would {outcome}.{}",
+                instead.unwrap_or_default()
+            )
         }
         ShelfWarning::LastOrderFellThrough { reference } => format!(
             "The latest order, {reference}, was not placed or was cancelled. If the next fares the \
@@ -121,10 +129,10 @@ pub fn sweep_warning(warning: &SweepWarning) -> String {
             "{shelves} of the shelves have an unknown amount on order: the ledger cannot be \
              reached."
         ),
-        SweepWarning::NotRefreshed { shelves, cause } => format!(
-            "For {shelves} of the shelves, what is on order is as last heard, and may be out of \
-             date. {cause}"
-        ),
+        SweepWarning::NotRefreshed { shelves, cause } => {
+            let what = format!("For {shelves} of the shelves, what is on order is");
+            super::order::as_last_heard(&what, cause)
+        }
         SweepWarning::KeysUnreadable => KEYS_UNREADABLE.into(),
         SweepWarning::TermsUnknown { products, example, cause } => format!(
             "No quantity can be suggested for {} with unknown details, such as {example}. {cause}",

@@ -218,7 +218,7 @@ async fn order_status(probe: &Probe, order: Option<(StoreId, OrderId)>) -> Check
         ("order", &format!("GET /v1/stores/{store}/replenishment/{id}")),
         probe.get(Route::Order(&store, &id)).await,
         |inspection, body| inspection.record(body, expected::ORDER),
-        |body| body.order(&settings.zone, &settings.statuses),
+        |body| body.order(&settings.zone, &settings.statuses, settings.clock.now()),
     );
     statuses::note_unknown(&mut check, found.map(|found| found.status), &settings.statuses);
     check

@@ -9,7 +9,7 @@ use crate::{
         screen::{Screen, remark},
     },
     domain::order::Order,
-    service::OrderFilter,
+    service::{OrderFilter, StatusFilter},
     wording,
 };
 
@@ -24,7 +24,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     shelves: Shelves,
-    #[arg(long, help = format!("Only this status; `open` is every order not yet finished [usual values: {}]", OrderFilter::STATUSES))]
+    #[arg(long, help = format!("Only this status; `open` is every order not yet finished [usual values: {}]", StatusFilter::USUAL))]
     status: Option<String>,
     /// Print a JSON array, with each order's history
     #[arg(long)]
@@ -35,7 +35,8 @@ pub struct Args {
 pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
     let filter =
         OrderFilter { stores: args.shelves.stores(), sku: args.shelves.sku, ..Default::default() };
-    let filter = filter.with_status(args.status.as_deref().map(str::trim));
+    let status = args.status.as_deref().map(StatusFilter::typed);
+    let filter = status.iter().fold(filter, |filter, status| status.narrow(filter));
     let request = context.request();
     if let Some(pause) = context.use_cases.tracking.current_pause(&request).await? {
         remark(&context.describe(&pause));
@@ -83,7 +84,7 @@ pub async fn run(context: &CommandContext, args: Args) -> anyhow::Result<()> {
         (false, true) => screen.line(&format!("No orders match in {}", context.ledger))?,
         (false, false) => {}
     }
-    if let Some(doubt) = filter.doubt().filter(|_| empty) {
+    if let Some(doubt) = status.and_then(|status| status.doubt()).filter(|_| empty) {
         remark(&format!("warning: {doubt}"));
     }
     Ok(screen.flush()?)

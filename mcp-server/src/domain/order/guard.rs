@@ -1,18 +1,33 @@
 //! The duplicate guard: what a shelf's recent orders mean for one more.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 
-use super::{hold::HoldReason, record::Order, state::State};
-use crate::domain::units::Units;
+use super::{hold::HoldReason, record::Order, state::State, supply::RECHECK_AFTER, warning::Doubt};
+use crate::domain::{ids::Reference, units::Units};
 
 /// How long an accepted order or a decline answers a repeat, and lost units may be ordered again.
 pub const LIVE_FOR: SignedDuration = SignedDuration::from_hours(12);
+/// Instances' clocks may differ by this much.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
 
 impl Order {
     /// Whether another order for the shelf would be a repeat or a rival of this one.
     pub fn is_live(&self, now: Timestamp) -> bool {
         let is_fresh = self.accepted_at.is_none_or(|at| now < at + LIVE_FOR);
-        is_fresh && !self.state.was_never_placed() && self.standing_units() > Units::ZERO
+        // A cut, even to nothing, does not end it: StoreLink may mean "not yet confirmed" by 0.
+        let is_void = self.is_given_up() && self.received == Units::ZERO;
+        is_fresh && !self.state.was_never_placed() && !is_void
+    }
+
+    /// Whether to ask StoreLink about it before deciding on a new order: it is open and live, or
+    /// would be live if StoreLink has taken back a cancellation that was heard of a while ago.
+    pub fn could_stand_in_the_way(&self, now: Timestamp) -> bool {
+        let may_be_reinstated = self.state == State::Cancelled
+            && self.checked_at.is_none_or(|at| now >= at + RECHECK_AFTER);
+        (self.state == State::Open || may_be_reinstated)
+            && self.accepted_at.is_some_and(|at| now < at + LIVE_FOR)
     }
 }
 
@@ -35,7 +50,7 @@ impl<'a> Guard<'a> {
         let rival = self.live().next().filter(|_| Units::from(quantity) > self.freed_units());
         let on_top = rival.map(|order| HoldReason::OnTopOf {
             reference: order.reference.clone(),
-            quantity: order.quantity,
+            units: order.standing_units(),
             status: order.status.clone(),
         });
         on_top.or_else(|| {
@@ -46,28 +61,58 @@ impl<'a> Guard<'a> {
 
     /// The units lately cut, cancelled or written off that no later order has taken up.
     pub fn freed_units(self) -> Units {
-        let counted = self.orders.iter().filter(|order| !order.state.was_never_placed());
-        counted.fold(Units::ZERO, |freed, order| {
-            let asked = Units::from(order.quantity);
+        let lately = |order: &'a Order| {
+            order.reductions.iter().filter(move |lost| self.now < lost.at + LIVE_FOR)
+        };
+        let Some(first) = self.orders.iter().flat_map(lately).map(|lost| lost.at).min() else {
+            return Units::ZERO;
+        };
+        let lost = |order: &'a Order| {
+            // What StoreLink has since given back, or had added itself, is not free.
+            let lacking = (Units::from(order.quantity) - order.standing_units()).at_least_zero();
+            lately(order).map(|lost| lost.units).sum::<Units>().min(lacking)
+        };
+        let taken_up = |order: &Order| match order.background.replaces {
+            _ if order.state.was_never_placed() => Units::ZERO,
+            // An order's first entry is made under the shelf's lock, so it is no earlier than what it replaced.
+            _ if order.history.first().is_some_and(|decided| decided.at < first - CLOCK_SLACK) => {
+                Units::ZERO
+            }
+            Some(units) => units,
             // An older version did not say, so its orders are taken to have used all they could.
-            let left = (freed - order.background.replaces.unwrap_or(asked)).at_least_zero();
-            let lately = order.reduced_at.is_some_and(|at| self.now < at + LIVE_FOR);
-            if lately { left + (asked - order.standing_units()).at_least_zero() } else { left }
-        })
+            None if order.created_at >= first => order.quantity.into(),
+            None => Units::ZERO,
+        };
+        let lost: Units = self.orders.iter().map(lost).sum();
+        (lost - self.orders.iter().map(taken_up).sum()).at_least_zero()
     }
 
-    /// The orders that went out after `held` was held, which its approver may not know of.
-    pub fn sent_since(self, held: &Order) -> Vec<Order> {
-        let held_at = held.history.first().map_or(held.created_at, |change| change.at);
-        // The ledger keeps `sent_at` in whole milliseconds.
-        let is_since = |at: Timestamp| at.as_millisecond() >= held_at.as_millisecond();
-        let is_news = |order: &&Order| {
-            order.reference != held.reference
-                && order.sent_at.is_some_and(is_since)
-                && !order.state.was_never_placed()
-                && order.standing_units() > Units::ZERO
+    /// What each order that went out stands for, to be kept with one that is being held.
+    pub fn what_is_out(self) -> BTreeMap<Reference, Units> {
+        let sent = self.orders.iter().filter(|order| order.sent_at.is_some());
+        sent.map(|order| (order.reference.clone(), units_out(order))).collect()
+    }
+
+    /// What the approver of `held` may not know: the orders that stand for more than when it was held.
+    pub fn doubt_about(self, held: &Order) -> Option<Doubt> {
+        let then = |order: &Order| {
+            let before_the_hold = |at: Option<Timestamp>| at.is_some_and(|at| at < held.created_at);
+            let was_out_then = match &held.background.beside {
+                Some(beside) => match beside.get(&order.reference) {
+                    Some(units) => return *units,
+                    // It had ended too long before to be listed.
+                    None => !order.state.is_on_its_way() && before_the_hold(order.accepted_at),
+                },
+                // An older version kept no list.
+                None => before_the_hold(order.sent_at),
+            };
+            if was_out_then { units_out(order) } else { Units::ZERO }
         };
-        self.orders.iter().filter(is_news).cloned().collect()
+        let others = Vec::from_iter(
+            self.orders.iter().filter(|order| units_out(order) > then(order)).cloned(),
+        );
+        let on_order = self.orders.iter().map(|order| order.still_brings(self.now)).sum();
+        (!others.is_empty()).then_some(Doubt::SentSince { others, on_order })
     }
 
     fn live(self) -> impl Iterator<Item = &'a Order> {
@@ -78,4 +123,9 @@ impl<'a> Guard<'a> {
         let is_fresh = move |order: &Order| self.now < order.changed_at + LIVE_FOR;
         self.orders.iter().filter(move |order| order.state == State::Declined && is_fresh(order))
     }
+}
+
+fn units_out(order: &Order) -> Units {
+    let is_out = order.state != State::Held && !order.state.was_never_placed();
+    if is_out { order.standing_units() } else { Units::ZERO }
 }

@@ -1,7 +1,7 @@
 //! Why an order waits for a person.
 
 use super::status::Status;
-use crate::domain::ids::Reference;
+use crate::domain::{ids::Reference, units::Units};
 
 /// The rule that held an order.
 #[derive(Debug, Clone, PartialEq)]
@@ -9,7 +9,7 @@ pub enum HoldReason {
     /// The shelf has a live order for another quantity.
     OnTopOf {
         reference: Reference,
-        quantity: u32,
+        units: Units,
         status: Status,
     },
     /// A buyer has just declined another quantity for the shelf.

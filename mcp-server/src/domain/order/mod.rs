@@ -18,7 +18,7 @@ pub use self::{
     guard::{Guard, LIVE_FOR},
     hold::{Excess, HoldReason},
     policy::{Approval, Decision, Policy},
-    record::{Background, Figures, HELD_FOR, Line, Order, Receipt, WrongState},
+    record::{Background, DatedUnits, Figures, HELD_FOR, Line, Order, WrongState},
     report::Report,
     state::{Move, State},
     status::{Status, StatusWords},

@@ -1,5 +1,7 @@
 //! An order as the ledger remembers it, and how its life goes on.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +48,8 @@ pub struct Background {
     pub lead_time_days: Option<f64>,
     /// The units that it took up, of those that the shelf's earlier orders had lost.
     pub replaces: Option<Units>,
+    /// For a held order: what each of the shelf's other orders stood for when it was held.
+    pub beside: Option<BTreeMap<Reference, Units>>,
 }
 
 /// One entry of an order's history.
@@ -57,9 +61,9 @@ pub struct Change {
     pub note: Option<String>,
 }
 
-/// What one recorded delivery brought for an order.
+/// Units that an order gained by a delivery, or lost, at one time.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Receipt {
+pub struct DatedUnits {
     pub at: Timestamp,
     pub units: Units,
 }
@@ -89,7 +93,7 @@ pub struct Order {
     pub background: Background,
     pub history: Vec<Change>,
     pub created_at: Timestamp,
-    /// When the status last changed.
+    /// When the status last changed, or units were last lost.
     pub changed_at: Timestamp,
     pub sent_at: Option<Timestamp>,
     /// When the last attempt to send it must have ended.
@@ -100,12 +104,12 @@ pub struct Order {
     pub checked_at: Option<Timestamp>,
     /// What recorded deliveries brought in all.
     pub received: Units,
-    /// It may add up to less than `received`: an older version kept only the total.
-    pub receipts: Vec<Receipt>,
+    /// Oldest first. They add up to `received`.
+    pub receipts: Vec<DatedUnits>,
     /// When a buyer said that the rest will not come.
     pub written_off_at: Option<Timestamp>,
-    /// When it was last cut, cancelled or written off.
-    pub reduced_at: Option<Timestamp>,
+    /// Each cut, cancellation and write-off, oldest first.
+    pub reductions: Vec<DatedUnits>,
 }
 
 impl Order {
@@ -141,7 +145,7 @@ impl Order {
             received: Units::ZERO,
             receipts: Vec::new(),
             written_off_at: None,
-            reduced_at: None,
+            reductions: Vec::new(),
         }
     }
 
@@ -214,32 +218,44 @@ impl Order {
         Ok(())
     }
 
-    /// Takes StoreLink's latest word on an order that it has.
+    /// Takes StoreLink's latest word on an order that it has. A slow reply that the answer to a
+    /// later question has overtaken is dropped.
     pub fn follow(&mut self, report: &Report, by: Actor, now: Timestamp) {
-        self.checked_at = Some(now);
-        self.expected_delivery = report.expected_delivery.or(self.expected_delivery);
-        let reported = match report.status {
-            Status::Delivered => State::Delivered,
-            Status::Cancelled => State::Cancelled,
-            _ => State::Open,
-        };
-        let step = if reported == State::Delivered { Move::Deliver } else { Move::Cancel };
-        // An open status after a final one is a slow reply that a quicker one overtook.
-        if reported != self.state && self.state.after(step) != Some(reported) {
+        if self.checked_at.is_some_and(|checked| report.asked_at < checked && checked <= now) {
             return;
         }
+        self.checked_at = Some(report.asked_at);
+        self.expected_delivery = report.expected_delivery.or(self.expected_delivery);
+        let (step, reported) = match report.status {
+            Status::Delivered => (Move::Deliver, State::Delivered),
+            Status::Cancelled => (Move::Cancel, State::Cancelled),
+            _ => (Move::Reinstate, State::Open),
+        };
+        if reported != self.state && self.state.after(step).is_none() {
+            return;
+        }
+        let stood_for = self.standing_units();
         self.state = reported;
         if report.status != self.status {
             self.change(report.status.clone(), by, None, now);
-            self.reduced_at = (reported == State::Cancelled).then_some(now).or(self.reduced_at);
         }
         let before = self.agreed_quantity();
         if let Some(quantity) = report.quantity.filter(|quantity| *quantity != before) {
             self.confirmed_quantity = Some(quantity).filter(|new| *new != self.quantity.into());
-            self.reduced_at = (quantity < before).then_some(now).or(self.reduced_at);
             let note = format!("The quantity is now {quantity}, not {before}.");
             self.remark(Actor::StoreLink, note, now);
         }
+        self.note_reduction(stood_for, now);
+    }
+
+    /// The units that arrived, and those that StoreLink and the buyer still count on.
+    pub fn standing_units(&self) -> Units {
+        if self.is_given_up() { self.received } else { self.agreed_quantity().max(self.received) }
+    }
+
+    /// Whether StoreLink or a buyer has said that no more will come.
+    pub fn is_given_up(&self) -> bool {
+        self.state == State::Cancelled || self.written_off_at.is_some()
     }
 
     /// What StoreLink last said that the order is for or, if it has not, what was asked.
@@ -248,7 +264,7 @@ impl Order {
     }
 
     /// Adds what a recorded delivery brought.
-    pub fn receive(&mut self, receipt: Receipt, by: Actor, note: String) {
+    pub fn receive(&mut self, receipt: DatedUnits, by: Actor, note: String) {
         self.received += receipt.units;
         self.receipts.push(receipt);
         // The store may book the goods at any moment, so the next stock check asks.
@@ -258,9 +274,19 @@ impl Order {
 
     /// What has not arrived stops counting as on order. If it comes after all, it is received.
     pub fn write_off(&mut self, by: Actor, note: String, now: Timestamp) {
+        let stood_for = self.standing_units();
         self.written_off_at = Some(now);
-        self.reduced_at = Some(now);
+        self.note_reduction(stood_for, now);
         self.remark(by, note, now);
+    }
+
+    /// An older version kept only the total received. The history's last entry is no earlier than
+    /// its deliveries, so that dates them, once and for all when the order is next stored.
+    pub fn with_dated_receipts(mut self) -> Self {
+        let units = self.received - self.receipts.iter().map(|receipt| receipt.units).sum();
+        let at = self.history.last().map_or(self.changed_at, |change| change.at);
+        self.receipts.extend((units > Units::ZERO).then_some(DatedUnits { at, units }));
+        self
     }
 
     /// Expiry needs no timer: whoever reads a held order applies it.
@@ -293,6 +319,15 @@ impl Order {
     pub fn was_called_not_placed(&self) -> bool {
         self.state == State::Failed
             && self.last_change().is_some_and(|change| change.by != Actor::Gateway)
+    }
+
+    /// `changed_at` moves too, since the duplicate guard reads only what changed lately.
+    fn note_reduction(&mut self, stood_for: Units, now: Timestamp) {
+        let units = stood_for - self.standing_units();
+        if units > Units::ZERO {
+            self.reductions.push(DatedUnits { at: now, units });
+            self.changed_at = now;
+        }
     }
 
     fn remark(&mut self, by: Actor, note: String, at: Timestamp) {

@@ -8,6 +8,8 @@ use crate::domain::{ids::OrderId, units::Units};
 /// What StoreLink says about an order.
 #[derive(Debug, Clone)]
 pub struct Report {
+    /// When the request went out. Of two reports, the one asked for later is the newer.
+    pub asked_at: Timestamp,
     pub order_id: OrderId,
     pub status: Status,
     pub store_id: Option<String>,

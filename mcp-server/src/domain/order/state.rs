@@ -53,9 +53,11 @@ pub enum Move {
     FindNotPlaced,
     Deliver,
     Cancel,
+    /// StoreLink took its cancellation back.
+    Reinstate,
 }
 
-const MOVES: [(State, Move, State); 18] = [
+const MOVES: [(State, Move, State); 19] = [
     (State::Held, Move::Approve, State::Sending),
     (State::Held, Move::Decline, State::Declined),
     (State::Held, Move::Expire, State::Expired),
@@ -77,6 +79,7 @@ const MOVES: [(State, Move, State); 18] = [
     (State::Open, Move::Cancel, State::Cancelled),
     // StoreLink may correct itself.
     (State::Delivered, Move::Cancel, State::Cancelled),
+    (State::Cancelled, Move::Reinstate, State::Open),
     (State::Cancelled, Move::Deliver, State::Delivered),
 ];
 

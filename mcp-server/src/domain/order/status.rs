@@ -96,8 +96,14 @@ impl TryFrom<HashMap<String, String>> for StatusWords {
             if status.unknown_word().is_some() {
                 return Err(format!(
                     "the status `{word}` must map to submitted, confirmed, shipped, delivered or \
-                     cancelled, not to \"{meaning}\""
+                     cancelled, not to \"{meaning}\". StoreLink's word goes on the left"
                 ));
+            }
+            let usual = Self::default().status(&word);
+            if matches!(Status::from(normalized(&word)), Status::Delivered | Status::Cancelled)
+                && usual != status
+            {
+                return Err(format!("the status `{word}` cannot be given another meaning"));
             }
             if words.insert(normalized(&word), status.clone()).is_some_and(|old| old != status) {
                 return Err(format!("the status `{word}` is mapped twice; letter case is ignored"));

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    record::{Order, Receipt},
+    record::{DatedUnits, Order},
     state::State,
 };
 use crate::domain::units::Units;
@@ -13,7 +13,8 @@ use crate::domain::units::Units;
 pub const BOOKED_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 /// An order this far past its date no longer counts as coming.
 const LONG_OVERDUE: SignedDuration = SignedDuration::from_hours(7 * 24);
-const RECHECK_AFTER: SignedDuration = SignedDuration::from_mins(15);
+/// For this long, StoreLink's word on an order is taken as current.
+pub(super) const RECHECK_AFTER: SignedDuration = SignedDuration::from_mins(15);
 
 impl Order {
     /// The units still to arrive. Whatever says what is on order says it by this.
@@ -22,15 +23,6 @@ impl Order {
             self.standing_units() - self.received
         } else {
             Units::ZERO
-        }
-    }
-
-    /// The units that arrived, and those that StoreLink and the buyer still count on.
-    pub fn standing_units(&self) -> Units {
-        if self.state == State::Cancelled || self.written_off_at.is_some() {
-            self.received
-        } else {
-            self.agreed_quantity().max(self.received)
         }
     }
 
@@ -60,13 +52,12 @@ impl Order {
     }
 
     /// What arrived while StoreLink has not called the order delivered, oldest first.
-    pub fn unconfirmed_receipts(&self) -> impl Iterator<Item = Receipt> {
-        // The history's last entry is no earlier than a delivery whose time was not kept.
-        let undated = self.received - self.receipts.iter().map(|receipt| receipt.units).sum();
-        let at = self.history.last().map_or(self.changed_at, |change| change.at);
-        let receipts = [Receipt { at, units: undated }].into_iter().chain(self.receipts.clone());
+    pub fn unconfirmed_receipts(&self) -> impl Iterator<Item = DatedUnits> {
         let is_on_its_way = self.state.is_on_its_way();
-        receipts.filter(move |receipt| is_on_its_way && receipt.units > Units::ZERO)
+        self.receipts
+            .iter()
+            .copied()
+            .filter(move |receipt| is_on_its_way && receipt.units > Units::ZERO)
     }
 
     /// Whether a stock check should ask StoreLink about it. One found long overdue is left alone

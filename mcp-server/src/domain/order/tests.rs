@@ -24,6 +24,7 @@ fn report(status: &str) -> Report {
     let order_id = "R-1".parse().unwrap();
     let expected_delivery = Some(at(48));
     Report {
+        asked_at: at(0),
         order_id,
         status: StatusWords::default().status(status),
         store_id: None,
@@ -118,7 +119,7 @@ fn storelinks_own_failed_is_not_mistaken_for_ours() {
 fn what_is_long_overdue_stops_counting_and_so_does_each_receipt_after_a_day() {
     let mut order = accepted("shipped");
     for (units, hours) in [(2, 40), (1, 50)] {
-        order.receive(Receipt { at: at(hours), units: units.into() }, buyer(), String::new());
+        order.receive(DatedUnits { at: at(hours), units: units.into() }, buyer(), String::new());
     }
     let counts = |hours| {
         let cover = Cover::of(std::slice::from_ref(&order), at(hours));
@@ -130,8 +131,10 @@ fn what_is_long_overdue_stops_counting_and_so_does_each_receipt_after_a_day() {
 }
 
 #[test]
-fn a_receipt_whose_time_was_not_kept_counts_from_the_last_entry_of_the_history() {
+fn a_receipt_whose_time_was_not_kept_is_dated_once_by_the_history() {
     let order = Order { received: 3.into(), ..accepted("shipped") };
+    let mut order = order.with_dated_receipts();
+    order.follow(&report("picking"), Actor::StoreLink, at(20));
     let counted = |hours| Cover::of(std::slice::from_ref(&order), at(hours)).received_not_booked;
     assert_eq!([23, 24].map(counted), [3.into(), Units::ZERO]);
 }
@@ -146,7 +149,10 @@ fn freed_units_can_be_taken_up_once_and_for_twelve_hours() {
     );
     let replacement = |replaces: Option<u32>, state| {
         let background = Background { replaces: replaces.map(Into::into), ..Background::default() };
-        Order { quantity: 4, background, state, ..accepted("confirmed") }
+        let mut order =
+            Order { quantity: 4, background, state, created_at: at(21), ..accepted("confirmed") };
+        order.history[0].at = at(21);
+        order
     };
     let freed = |later: Option<Order>, hours| {
         let orders = &Vec::from_iter([cut.clone()].into_iter().chain(later));
@@ -164,4 +170,33 @@ fn a_slow_reply_does_not_reopen_a_delivered_order() {
     let mut order = accepted("delivered");
     order.follow(&report("shipped"), Actor::StoreLink, at(1));
     assert_eq!((order.status.to_string().as_str(), order.history.len()), ("delivered", 2));
+}
+
+#[test]
+fn a_second_reduction_frees_only_its_own_units() {
+    let mut order = accepted("confirmed");
+    order.follow(
+        &Report { quantity: Some(2.into()), ..report("confirmed") },
+        Actor::StoreLink,
+        at(1),
+    );
+    order.write_off(buyer(), String::new(), at(30));
+    assert_eq!(Guard { orders: &[order], now: at(31) }.freed_units(), 2.into());
+}
+
+#[test]
+fn a_slow_reply_undoes_neither_a_cut_nor_a_cancellation_but_a_later_one_does() {
+    let asked = |hours, status, quantity: u32| Report {
+        asked_at: at(hours),
+        quantity: Some(quantity.into()),
+        ..report(status)
+    };
+    for news in [asked(2, "confirmed", 0), asked(2, "cancelled", 8)] {
+        let mut order = accepted("confirmed");
+        let coming = [news, asked(1, "confirmed", 8), asked(3, "shipped", 8)].map(|report| {
+            order.follow(&report, Actor::StoreLink, at(4));
+            order.still_brings(at(4))
+        });
+        assert_eq!(coming, [0, 0, 8].map(Units::from));
+    }
 }

@@ -1,11 +1,10 @@
 ALTER TABLE orders ADD COLUMN confirmed_quantity TEXT; -- an exact decimal, if StoreLink's differs
 ALTER TABLE orders ADD COLUMN receipts TEXT; -- JSON: when each part of `received` arrived
-ALTER TABLE orders ADD COLUMN reduced_at BIGINT;
+ALTER TABLE orders ADD COLUMN reductions TEXT; -- JSON: when units were cut, cancelled or written off
 CREATE INDEX orders_by_change ON orders (sku, store_id, changed_at);
-CREATE INDEX reduced_orders ON orders (sku, store_id, reduced_at) WHERE reduced_at IS NOT NULL;
 
 -- These two words used to count as open.
-UPDATE orders SET state = 'cancelled', status = 'cancelled', reduced_at = changed_at
+UPDATE orders SET state = 'cancelled', status = 'cancelled'
     WHERE status IN ('canceled', 'rejected') AND state = 'open';
 
 -- The order's quantity when the claim was raised, as an exact decimal.

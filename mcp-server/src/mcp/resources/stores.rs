@@ -12,6 +12,7 @@ use crate::{
         tools::{paging, views::StoreView},
     },
     service::{Catalog, RequestContext},
+    wording,
 };
 
 const PAGE: usize = 100;
@@ -39,6 +40,6 @@ async fn read(catalog: &Catalog, context: &RequestContext, given: &Given) -> Res
     Ok(Page {
         body: json!({"stores": stores, "total": total}),
         next_cursor,
-        warnings: list.warnings,
+        warnings: list.warnings.iter().map(wording::stores::warning).collect(),
     })
 }

@@ -62,7 +62,13 @@ impl Tool for CreateOrder {
         let outcome =
             ordering.order(context, line, OrderRequest { preview, idempotency_key }).await?;
         let view = OutcomeView::new(&ordering.settings, &outcome, context.now());
-        let next = next_action(&view.order.status);
+        // Submitting a previewed repeat would order nothing.
+        let is_previewed_repeat = outcome.would.is_some() && outcome.duplicate;
+        let next = next_action(if is_previewed_repeat {
+            &outcome.order.status
+        } else {
+            &view.order.status
+        });
         Ok(Answer::new(view).warn(outcome.warnings.iter().map(wording::order::warning)).next(next))
     }
 }

@@ -95,9 +95,8 @@ impl Tool for GetOrderStatus {
     ) -> Result<Answer<Output>> {
         Ok(match tracking.track(context, &input.order_id, input.store_id.as_ref()).await? {
             Tracked::Ours(order, problem) => {
-                let stale = problem.map(|error| {
-                    format!("This is the status as last heard, and may be out of date. {error}")
-                });
+                let stale = problem
+                    .map(|cause| wording::order::as_last_heard("This is the status", &cause));
                 Answer::new(ours(&tracking.settings, &order, context.now()))
                     .warn(stale)
                     .next(next_action(&order.status))

@@ -11,7 +11,7 @@ use crate::{
         ids::{Sku, StoreId},
     },
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
-    service::{OrderFilter, RequestContext, Tracking},
+    service::{OrderFilter, RequestContext, StatusFilter, Tracking},
 };
 
 const PAGE: usize = 50;
@@ -67,8 +67,9 @@ impl Tool for ListOrders {
             sku: input.sku,
             ..OrderFilter::default()
         };
-        let filter = filter.with_status(input.status.as_deref());
-        let doubt = filter.doubt();
+        let status = input.status.as_deref().map(StatusFilter::typed);
+        let filter = status.iter().fold(filter, |filter, status| status.narrow(filter));
+        let doubt = status.and_then(|status| status.doubt());
         let before = paging::number(input.cursor.as_deref())?;
         let page = tracking.list(context, filter, before, PAGE).await?;
         let view = |order| OrderView::new(&tracking.settings, order, context.now());

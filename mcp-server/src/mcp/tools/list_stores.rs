@@ -8,6 +8,7 @@ use crate::{
     domain::{caller::Scope, error::Result},
     mcp::tool::{About, Answer, Effect, Tool, Toolset},
     service::{Catalog, RequestContext},
+    wording,
 };
 
 const PAGE: usize = 200;
@@ -59,6 +60,7 @@ impl Tool for ListStores {
         let (page, next_cursor) = paging::page(&list.stores, input.cursor.as_deref(), PAGE)?;
         let stores = page.iter().map(|store| StoreView::from(&**store)).collect();
         let total = list.stores.len();
-        Ok(Answer::new(Output { stores, total, next_cursor }).warn(list.warnings))
+        Ok(Answer::new(Output { stores, total, next_cursor })
+            .warn(list.warnings.iter().map(wording::stores::warning)))
     }
 }

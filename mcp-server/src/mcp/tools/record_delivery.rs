@@ -89,7 +89,7 @@ impl Tool for RecordDelivery {
         };
         let message = format!(
             "{outcome} {summary} Recording does not change StoreLink's stock: the store books the \
-             goods there. Meanwhile they count as stock, for 24 hours at most."
+             goods there. Until then, what arrived counts as stock for 24 hours at most."
         );
         let output = Output {
             status: if preview { "preview" } else { "recorded" },

@@ -180,6 +180,9 @@ pub fn next_action(status: &Status) -> Option<&'static str> {
         Status::Declined => {
             Some("A buyer declined this order. Do not order it again unless they ask.")
         }
+        Status::Failed => {
+            Some("A failed order was not placed. Its message says whether to try again.")
+        }
         Status::Cancelled => Some(
             "StoreLink cancelled this order, so it will not come. Tell the buyer, and check the \
              shelf again.",

@@ -104,7 +104,7 @@ impl Audit {
             .filter(|_| expired.orders.iter().all(|order| order.expires_at() >= between.0));
         expired.orders.retain(|order| (between.0..between.1).contains(&order.expires_at()));
         Ok(Digest {
-            pause: self.ledger.pause().await?,
+            pause: self.ledger.current_pause().await?,
             held: self
                 .tracking
                 .orders(context, with_status(Status::PendingApproval), None, DIGEST_ROWS)

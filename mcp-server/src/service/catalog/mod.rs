@@ -11,20 +11,19 @@ use crate::{
     assortment::{self, Assortment, fold},
     domain::{
         caller::Scope,
-        catalog::{Item, Store, Supplier},
+        catalog::{Item, Store, StoreListWarning, Supplier},
         error::{Code, Error, Result},
         ids::{Sku, StoreId, SupplierId},
         step::AuditEntry,
         text::counted,
     },
     storelink::{RequestOptions, StoreLink},
-    wording::shelf::KEYS_UNREADABLE,
 };
 
 /// Stores, and what to know about the list.
 pub struct StoreList {
     pub stores: Vec<Arc<Store>>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<StoreListWarning>,
 }
 
 /// Looks up what changes rarely.
@@ -85,17 +84,16 @@ impl Catalog {
     ) -> Result<StoreList> {
         context.caller.require(Scope::StockRead)?;
         let ids = self.stores_of(context).await;
-        let mut warnings = Vec::from_iter(self.keys_warning());
+        let mut warnings = Vec::from_iter(
+            self.storelink.keys_are_unreadable().then_some(StoreListWarning::KeysUnreadable),
+        );
         let described = match ids.is_empty() {
             true => Arc::default(),
             false => match self.storelink.stores(&context.options).await {
                 Ok(stores) => stores,
                 Err(error) if query.is_some() => return Err(error),
                 Err(error) => {
-                    warnings.push(format!(
-                        "The stores' names are unknown. {}",
-                        trace_partial_failure(error)
-                    ));
+                    warnings.push(StoreListWarning::NamesUnknown(trace_partial_failure(error)));
                     Arc::default()
                 }
             },
@@ -204,6 +202,11 @@ impl Catalog {
         store: &StoreId,
     ) -> Result<()> {
         context.caller.require(scope)?;
+        self.admit_to(context, store).await
+    }
+
+    /// As [`Self::admit`], once the scope is checked.
+    pub(super) async fn admit_to(&self, context: &RequestContext, store: &StoreId) -> Result<()> {
         context.caller.require_store(store)?;
         self.storelink.require_key(store).await
     }
@@ -242,11 +245,6 @@ impl Catalog {
     /// The assortment's line for a product.
     pub(super) fn listed(&self, sku: &Sku) -> Option<&assortment::Product> {
         self.assortment.as_ref()?.get(sku)
-    }
-
-    /// `Some` while the keys file cannot be read.
-    pub(super) fn keys_warning(&self) -> Option<String> {
-        self.storelink.keys_are_unreadable().then(|| KEYS_UNREADABLE.into())
     }
 
     async fn complete_product(

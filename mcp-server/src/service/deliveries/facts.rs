@@ -15,13 +15,14 @@ use crate::{
         actor::Actor,
         catalog::{Store, store_label},
         delivery::{Claim, Comparison, Delivery, Discrepancy, Document, ProductFacts},
-        error::Result,
+        error::{Error, Result},
         ids::{Reference, Sku},
         order::{Order, Report, State},
         units::Units,
     },
     service::{Product, RequestContext, context::trace_partial_failure},
     storelink::{Lane, RequestOptions},
+    wording,
 };
 
 /// All that recording needs from StoreLink, so that no request is made under a lock.
@@ -30,7 +31,8 @@ pub struct DocumentFacts {
     products: HashMap<Sku, Product>,
     known: ProductFacts,
     reports: HashMap<Reference, Report>,
-    warning: Option<String>,
+    /// Why some order's latest status is missing.
+    not_refreshed: Option<Error>,
 }
 
 impl Deliveries {
@@ -81,17 +83,12 @@ impl Deliveries {
             }));
         }
         let mut reports = HashMap::new();
-        let mut warning = None;
+        let mut not_refreshed = None;
         for (reference, report) in join_all(asked).await {
             match report {
                 Ok(report) => drop(reports.insert(reference, report)),
-                Err(_) if warning.is_some() => {}
-                Err(error) => {
-                    let error = trace_partial_failure(error);
-                    warning = Some(format!(
-                        "Some orders' statuses are as last heard, and may be out of date. {error}"
-                    ));
-                }
+                Err(_) if not_refreshed.is_some() => {}
+                Err(error) => not_refreshed = Some(trace_partial_failure(error)),
             }
         }
         Ok((
@@ -100,7 +97,7 @@ impl Deliveries {
                 products: products.into_iter().collect(),
                 known,
                 reports,
-                warning,
+                not_refreshed,
             },
             orders,
         ))
@@ -122,7 +119,8 @@ impl DocumentFacts {
             }
         }
         let mut comparison = document.compare(orders, &self.known, now);
-        comparison.warnings.extend(self.warning.clone());
+        let stale = |cause| wording::order::as_last_heard("Some orders' statuses are", cause);
+        comparison.warnings.extend(self.not_refreshed.as_ref().map(stale));
         comparison
     }
 

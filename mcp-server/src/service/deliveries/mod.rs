@@ -19,7 +19,7 @@ use crate::{
         },
         error::{Code, Error, Result},
         ids::{Label, StoreId},
-        order::{Order, Receipt, Status},
+        order::{DatedUnits, Order, Status},
         step::{AuditEntry, StepOutcome},
         text::counted,
     },
@@ -55,8 +55,7 @@ impl Deliveries {
         document: &Document,
     ) -> Result<Comparison> {
         context.caller.require_any(SEE_ORDERS)?;
-        context.caller.require_store(&document.store_id)?;
-        self.catalog.storelink.require_key(&document.store_id).await?;
+        self.catalog.admit_to(context, &document.store_id).await?;
         let (facts, mut orders) = self.facts(context, document).await?;
         let comparison = facts.compare(document, &mut orders, context.now());
         let did = format!("Checked a supplier's document against the orders of {}.", facts.store());
@@ -184,7 +183,7 @@ async fn receive(
     for mut order in orders {
         let Some(&quantity) = arrived.get(&order.reference) else { continue };
         let note = format!("Delivery {} brought {quantity}.", delivery.document_number);
-        let receipt = Receipt { at: delivery.recorded_at, units: quantity };
+        let receipt = DatedUnits { at: delivery.recorded_at, units: quantity };
         order.receive(receipt, Actor::Caller(delivery.recorded_by.clone()), note);
         transaction.update(&order).await?;
     }

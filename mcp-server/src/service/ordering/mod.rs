@@ -3,16 +3,13 @@
 mod new_order;
 mod plan;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU32, Ordering::Relaxed},
-    },
-    time::Duration,
+use std::sync::{
+    Arc,
+    atomic::{AtomicU32, Ordering::Relaxed},
 };
 
 use new_order::NewOrder;
-pub use plan::{MAX_PLAN_LINES, PlanLineResult};
+pub use plan::{MAX_PLAN_LINES, ORDERS_AT_ONCE, PlanLineResult};
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -23,15 +20,15 @@ use crate::{
         caller::Scope,
         error::{Error, Result},
         ids::{Label, Reference},
-        order::{Approval, Decision, Excess, Guard, LIVE_FOR, Line, Order, OrderWarning, Status},
+        order::{
+            Approval, Background, Decision, Excess, Guard, LIVE_FOR, Line, Order, OrderWarning,
+            Status,
+        },
         step::{AuditEntry, StepOutcome},
-        units::Units,
     },
     ledger::{KeyUse, Ledger, Transaction},
     wording,
 };
-
-const POLL_FOR_OUTCOME: Duration = Duration::from_millis(50);
 
 /// How an order or a plan is asked for.
 #[derive(Debug, Clone, Default)]
@@ -127,9 +124,10 @@ impl Ordering {
         // for StoreLink.
         let slot = if shared.preview { None } else { Some(self.sender.reserve(context).await?) };
         let mut transaction = self.ledger.begin().await?;
-        let (decision, freed) =
-            self.decide(&mut transaction, context, line, excess, shared).await?;
-        order.background.replaces = Some(freed.min(line.quantity.into()));
+        let decision = self
+            .decide(&mut transaction, context, line, excess, shared, &mut order.background)
+            .await?;
+
         let allowed = match decision {
             // Even while paused: "refused" would tell the agent that an order which exists does
             // not.
@@ -193,8 +191,9 @@ impl Ordering {
     ) -> Result<Outcome> {
         let earlier = self.ledger.if_up(async {
             let mut transaction = self.ledger.begin().await?;
-            let (Decision::Repeat(earlier), _) =
-                self.decide(&mut transaction, context, line, None, shared).await?
+            let Decision::Repeat(earlier) = self
+                .decide(&mut transaction, context, line, None, shared, &mut Background::default())
+                .await?
             else {
                 return Ok(None);
             };
@@ -215,7 +214,8 @@ impl Ordering {
         }
     }
 
-    /// Takes the locks, which `transaction` then holds. Also gives the shelf's freed units.
+    /// Takes the locks, which `transaction` then holds. It notes in `background` what the
+    /// shelf's other orders mean for this one.
     async fn decide(
         &self,
         transaction: &mut Transaction,
@@ -223,7 +223,8 @@ impl Ordering {
         line: &Line,
         excess: Option<Excess>,
         shared: &SharedByLines,
-    ) -> Result<(Decision, Units)> {
+        background: &mut Background,
+    ) -> Result<Decision> {
         let policy = &self.settings.policy;
         let caller = context.caller.name();
         let key = shared.key.as_ref();
@@ -237,7 +238,7 @@ impl Ordering {
         if let Some(key) = key
             && let Some(order) = transaction.order_for_key(key, line).await?
         {
-            return Ok((Decision::Repeat(Box::new(order)), Units::ZERO));
+            return Ok(Decision::Repeat(Box::new(order)));
         }
         let now = context.now();
         let orders = &transaction.recent_orders(&line.store_id, &line.sku, now - LIVE_FOR).await?;
@@ -245,26 +246,20 @@ impl Ordering {
         let midnight = self.settings.day(self.settings.date(now))?.0;
         let limit = policy.max_orders_per_caller_per_day;
         let sent_today =
-            if counted { transaction.sent_since(caller, midnight, limit).await? } else { 0 };
+            if counted { transaction.count_sent_since(caller, midnight, limit).await? } else { 0 };
         let sent_today = sent_today.saturating_add(shared.would_send.load(Relaxed));
         let decision = policy.decide(line.quantity, guard, excess, sent_today);
         if shared.preview && decision == Decision::Send {
             shared.would_send.fetch_add(1, Relaxed);
         }
-        Ok((decision, guard.freed_units()))
+        background.replaces = Some(guard.freed_units().min(line.quantity.into()));
+        background.beside = matches!(decision, Decision::Hold(_)).then(|| guard.what_is_out());
+        Ok(decision)
     }
 
     /// Answers with the earlier order, waiting for its outcome if some process is sending it now.
-    async fn repeat(&self, context: &RequestContext, mut order: Order) -> Outcome {
-        while order.is_in_flight(context.now()) && !context.is_called_off() {
-            tokio::time::sleep(POLL_FOR_OUTCOME).await;
-            let latest =
-                self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
-            order = latest
-                .into_iter()
-                .find(|latest| latest.reference == order.reference)
-                .unwrap_or(order);
-        }
+    async fn repeat(&self, context: &RequestContext, order: Order) -> Outcome {
+        let order = self.tracking.once_settled(context, order).await;
         let did = format!(
             "Was asked again to order {}, and sent nothing new.",
             wording::order::summary(&order)

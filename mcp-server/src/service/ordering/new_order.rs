@@ -53,7 +53,7 @@ impl Ordering {
             supplier_id: product.item.as_ref().and_then(|item| item.supplier_id.clone()),
             supplier_name: product.supplier.as_ref().map(|supplier| supplier.name.clone()),
             lead_time_days: product.terms.lead_time_days,
-            replaces: None,
+            ..Background::default()
         };
         Ok(NewOrder { order, excess, warnings })
     }

@@ -22,7 +22,7 @@ use crate::{
 /// A longer plan is refused.
 pub const MAX_PLAN_LINES: usize = 500;
 /// Few, because a crash leaves every line that is in flight unconfirmed.
-const LINES_AT_ONCE: usize = 8;
+pub const ORDERS_AT_ONCE: usize = 8;
 
 /// A line of a plan, and what came of it.
 pub struct PlanLineResult {
@@ -106,7 +106,7 @@ impl Ordering {
     ) -> Result<Plan> {
         self.settings.require_writable()?;
         context.caller.require(Scope::OrdersWrite)?;
-        refuse_repeats(&lines)?;
+        check_lines(&lines)?;
         let shared = SharedByLines::new(context, &lines, request, Some(new_reference()));
         match &shared.key {
             Some(key) => self.ledger.check_key(key).await?,
@@ -120,7 +120,7 @@ impl Ordering {
                 let result = self.plan_line(context, &line, shared, give_up).await;
                 (index, PlanLineResult { line, result })
             })
-            .buffer_unordered(LINES_AT_ONCE);
+            .buffer_unordered(ORDERS_AT_ONCE);
         let mut results = Vec::with_capacity(total);
         while let Some(result) = running.next().await {
             results.push(result);
@@ -161,7 +161,7 @@ impl Ordering {
     }
 }
 
-fn refuse_repeats(lines: &[Line]) -> Result<()> {
+fn check_lines(lines: &[Line]) -> Result<()> {
     if !(1..=MAX_PLAN_LINES).contains(&lines.len()) {
         return Err(Error::invalid(format!("`lines` must have 1 to {MAX_PLAN_LINES} items.")));
     }

@@ -38,7 +38,7 @@ impl Review {
         reference: &Reference,
         note: Option<&str>,
     ) -> Result<Order> {
-        let note = text::note(note).map(|note| format!("Their note: \"{note}\"."));
+        let note = text::note(note).map(|note| wording::order::their_note(&note));
         let action = ("decline_order", "decline");
         self.perform_on(context, action, reference, async |review, context, order| {
             let (mut transaction, mut order) = review.ledger.begin_on(&order).await?;
@@ -72,9 +72,10 @@ impl Review {
         self.sender.may_start(context, &mut transaction).await?;
         let since = order.created_at - LIVE_FOR;
         let orders = &transaction.recent_orders(&line.store_id, &line.sku, since).await?;
-        let others = Guard { orders, now: context.now() }.sent_since(&order);
-        if others.iter().any(|other| !on_top_of.contains(&other.reference)) {
-            return Ok(ask_again(context, "approve", order, Doubt::SentSince(others)));
+        let doubt = Guard { orders, now: context.now() }.doubt_about(&order);
+        let is_known = |doubt: &Doubt| matches!(doubt, Doubt::SentSince { others, .. } if others.iter().all(|other| on_top_of.contains(&other.reference)));
+        if let Some(doubt) = doubt.filter(|doubt| !is_known(doubt)) {
+            return Ok(ask_again(context, "approve", order, doubt));
         }
         let start_by = self.sender.release(context, &mut order)?;
         transaction.update(&order).await?;

@@ -11,6 +11,7 @@ use crate::{
         text,
     },
     service::{Intent, RequestContext},
+    wording,
 };
 
 impl Review {
@@ -62,8 +63,7 @@ impl Review {
             claim.supplier(),
             claim.sentence()
         );
-        let mut result =
-            Vec::from_iter(closing.note.as_ref().map(|note| format!("Their note: \"{note}\".")));
+        let mut result = Vec::from_iter(closing.note.as_deref().map(wording::order::their_note));
         let reference = claim.discrepancy.reference.clone();
         if let Some(reference) =
             reference.as_ref().filter(|_| write_off && claim.still_owed().is_some())

@@ -14,7 +14,7 @@ use crate::{
 };
 
 impl Stock {
-    /// What the caller was just shown, else a fresh look.
+    /// What some caller was just shown, else a fresh look.
     pub(in crate::service) async fn figures(
         &self,
         options: &RequestOptions,

@@ -1,10 +1,12 @@
 //! Following orders after they are raised.
 
 mod refresh;
+mod status_filter;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 pub(super) use refresh::ShelfOrders;
+pub use status_filter::StatusFilter;
 
 use super::{Catalog, RequestContext, Settings};
 use crate::{
@@ -21,6 +23,8 @@ use crate::{
     storelink::StoreLink,
     wording,
 };
+
+const POLL_FOR_OUTCOME: Duration = Duration::from_millis(50);
 
 /// An order that was looked up by its name.
 pub enum Tracked {
@@ -157,9 +161,21 @@ impl Tracking {
         }
     }
 
+    /// Waits while some process is sending `order`, unless the request is called off first.
+    pub async fn once_settled(&self, context: &RequestContext, mut order: Order) -> Order {
+        while order.is_in_flight(context.now()) && !context.is_called_off() {
+            tokio::time::sleep(POLL_FOR_OUTCOME).await;
+            let named =
+                self.ledger.orders_named(order.reference.as_str()).await.unwrap_or_default();
+            let latest = named.into_iter().find(|latest| latest.reference == order.reference);
+            order = latest.unwrap_or(order);
+        }
+        order
+    }
+
     /// Whether ordering is paused, and by whom.
     pub async fn current_pause(&self, context: &RequestContext) -> Result<Option<Pause>> {
         context.caller.require_any(SEE_ORDERS)?;
-        self.ledger.pause().await
+        self.ledger.current_pause().await
     }
 }

@@ -10,7 +10,7 @@ use crate::{
         catalog::Shelf,
         error::{Code, Error, Result},
         ids::{OrderId, Sku, StoreId},
-        order::{Cover, CoverWarning, Line, Order, Report, State},
+        order::{Cover, CoverWarning, Line, Order, Report},
     },
     service::context::trace_partial_failure,
     storelink::{RequestOptions, same_id},
@@ -55,7 +55,8 @@ impl Tracking {
         line: &Line,
     ) -> Option<Cover> {
         let mut orders = self.current_orders(&line.sku, Some(&line.store_id)).await?;
-        let matters = |order: &Order, now| order.is_live(now) || order.is_due_a_check(now);
+        let matters =
+            |order: &Order, now| order.could_stand_in_the_way(now) || order.is_due_a_check(now);
         Some(self.cover_asking(options, &mut orders, matters).await)
     }
 
@@ -73,8 +74,7 @@ impl Tracking {
                 Box::pin(self.catalog.product_as_far_as_known(options, sku, Some(store_id))).await;
             order.background.lead_time_days = product.terms.lead_time_days;
         }
-        let asked =
-            orders.iter_mut().filter(|order| order.state == State::Open && should_ask(order, now));
+        let asked = orders.iter_mut().filter(|order| should_ask(order, now));
         let checks = join_all(asked.map(|order| Box::pin(self.refresh(options, order)))).await;
         let mut cover = Cover::of(orders, now);
         cover

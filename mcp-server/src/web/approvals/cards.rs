@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::{
     domain::{
         ids::{Sku, StoreId},
-        order::{Doubt, Guard, Order},
+        order::{Guard, Order},
         text::counted,
         units::Units,
     },
@@ -22,8 +22,8 @@ use crate::{
 /// All that the cards show is read beforehand, so drawing one makes no request.
 pub struct Cards<'a> {
     pub visit: &'a Visit,
-    /// What went out for the shelves of held orders while they waited.
-    pub sent_since: Vec<Order>,
+    /// The current orders that went out for the shelves of held orders.
+    pub beside_held: Vec<Order>,
     pub stock_now: HashMap<(StoreId, Sku), Units>,
 }
 
@@ -153,9 +153,9 @@ impl Cards<'_> {
         let is_here = |order: &&Order| {
             (&order.shelf.store_id, &order.shelf.sku) == (&held.shelf.store_id, &held.shelf.sku)
         };
-        let orders = &Vec::from_iter(self.sent_since.iter().filter(is_here).cloned());
-        let others = Guard { orders, now: self.visit.clock.now }.sent_since(held);
-        (!others.is_empty()).then(|| wording::order::doubt(held, &Doubt::SentSince(others)))
+        let orders = &Vec::from_iter(self.beside_held.iter().filter(is_here).cloned());
+        let doubt = Guard { orders, now: self.visit.clock.now }.doubt_about(held)?;
+        Some(wording::order::doubt(held, &doubt))
     }
 
     fn heading(&self, order: &Order) -> Markup {

@@ -14,18 +14,17 @@ use crate::{
         ids::Reference,
         order::{Order, State},
     },
-    service::{MAX_PLAN_LINES, RequestContext, Resolution, Review, Reviewed, Tracking},
+    service::{
+        MAX_PLAN_LINES, ORDERS_AT_ONCE, RequestContext, Resolution, Review, Reviewed, Tracking,
+    },
     web::{
         layout::{Tone, link},
         visit::{Fields, Notice, Posted, Visit},
     },
 };
 
-/// Few, because a crash leaves every order that is in flight unconfirmed.
-const AT_ONCE: usize = 8;
 /// After this the browser gets its page, and the work goes on.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
-const POLL_FOR_OUTCOME: Duration = Duration::from_millis(100);
 
 /// Makes the second half of a double click wait for the first, so that it is not audited as a
 /// failure. It is the ledger that keeps an order from being sent twice.
@@ -37,7 +36,7 @@ impl Default for DecisionLocks {
     }
 }
 
-enum Decision {
+enum Choice {
     Approve { on_top_of: Vec<Reference> },
     Decline(String),
     Resolve { found: Resolution, confirmed: bool },
@@ -50,7 +49,7 @@ pub async fn approve(
     Posted(visit, fields): Posted,
 ) -> Response {
     let on_top_of = fields.get("on_top_of").split_whitespace().flat_map(str::parse).collect();
-    carry_out(visit, review, tracking, &fields, Decision::Approve { on_top_of }).await
+    carry_out(visit, review, tracking, &fields, Choice::Approve { on_top_of }).await
 }
 
 /// The one note goes on every order that the form names.
@@ -59,7 +58,7 @@ pub async fn decline(
     extract::State(tracking): extract::State<Arc<Tracking>>,
     Posted(visit, fields): Posted,
 ) -> Response {
-    carry_out(visit, review, tracking, &fields, Decision::Decline(fields.get("note").into())).await
+    carry_out(visit, review, tracking, &fields, Choice::Decline(fields.get("note").into())).await
 }
 
 /// Takes what the buyer found in StoreLink. "Placed" needs StoreLink's number for the order.
@@ -79,7 +78,7 @@ pub async fn resolve(
         }
     };
     let confirmed = fields.get("confirmed") == "yes";
-    carry_out(visit, review, tracking, &fields, Decision::Resolve { found, confirmed }).await
+    carry_out(visit, review, tracking, &fields, Choice::Resolve { found, confirmed }).await
 }
 
 async fn carry_out(
@@ -87,7 +86,7 @@ async fn carry_out(
     review: Arc<Review>,
     tracking: Arc<Tracking>,
     fields: &Fields,
-    verdict: Decision,
+    choice: Choice,
 ) -> Response {
     let references: Result<Vec<Reference>, _> =
         fields.get("orders").split_whitespace().map(str::parse).collect();
@@ -108,9 +107,9 @@ async fn carry_out(
         // Each order is a request of its own, whose time runs from when its turn comes.
         let each = stream::iter(references).map(|reference| {
             let context = requests.begin(Arc::clone(&person), "decide_order");
-            decide(&review, &tracking, context, reference, &verdict)
+            decide(&review, &tracking, context, reference, &choice)
         });
-        each.buffer_unordered(AT_ONCE).collect::<Vec<_>>().await
+        each.buffer_unordered(ORDERS_AT_ONCE).collect::<Vec<_>>().await
     });
     let Ok(Ok(results)) = timeout(LONGEST_WAIT, work).await else {
         let text =
@@ -132,12 +131,12 @@ async fn decide(
     tracking: &Tracking,
     context: RequestContext,
     reference: Reference,
-    verdict: &Decision,
+    choice: &Choice,
 ) -> Result<Decided> {
     let read = || tracking.find_order(&context, reference.as_str(), None);
-    let is_open = |order: &Order| match verdict {
-        Decision::Approve { .. } | Decision::Decline(_) => order.state == State::Held,
-        Decision::Resolve { found, .. } => found.can_settle(order),
+    let is_open = |order: &Order| match choice {
+        Choice::Approve { .. } | Choice::Decline(_) => order.state == State::Held,
+        Choice::Resolve { found, .. } => found.can_settle(order),
     };
     // What cannot be read goes to `Review` too, which refuses it and leaves an audit step.
     if read().await.ok().is_none_or(|order| is_open(&order)) {
@@ -146,14 +145,14 @@ async fn decide(
             Reviewed::AskAgain(order, doubt) => Decided::AskAgain(order, doubt),
         };
         let context = context.clone();
-        let decided = match verdict {
-            Decision::Approve { on_top_of } => {
+        let decided = match choice {
+            Choice::Approve { on_top_of } => {
                 review.approve(context, &reference, on_top_of).await.map(reviewed)
             }
-            Decision::Decline(note) => {
+            Choice::Decline(note) => {
                 review.decline(context, &reference, Some(note)).await.map(Decided::ByThisRequest)
             }
-            Decision::Resolve { found, confirmed } => {
+            Choice::Resolve { found, confirmed } => {
                 review.resolve(context, &reference, found.clone(), *confirmed).await.map(reviewed)
             }
         };
@@ -163,10 +162,5 @@ async fn decide(
         }
     }
     // Someone else decided it first. If they are still sending it, its outcome is worth the wait.
-    let mut order = read().await?;
-    while order.is_in_flight(context.now()) {
-        tokio::time::sleep(POLL_FOR_OUTCOME).await;
-        order = read().await?;
-    }
-    Ok(Decided::Earlier(order))
+    Ok(Decided::Earlier(tracking.once_settled(&context, read().await?).await))
 }

@@ -67,7 +67,7 @@ async fn content(
     let with_status = |status| find(OrderFilter { status: Some(status), ..all() });
     let mut held = with_status(Status::PendingApproval).await?;
     let unconfirmed = with_status(Status::Unconfirmed).await?;
-    let sent_since = find(OrderFilter { sent_since_a_hold: true, ..all() }).await?.orders;
+    let beside_held = find(OrderFilter { beside_a_held_order: true, ..all() }).await?.orders;
     let lately = Some((visit.clock.now - CORRECTABLE_FOR, visit.clock.now));
     let failed = OrderFilter { status: Some(Status::Failed), sent_between: lately, ..all() };
     let mut called_not_placed = find(failed).await?.orders;
@@ -98,7 +98,7 @@ async fn content(
     let intent = Intent::to("check the stock behind held orders");
     let work = async move |context| Ok(stock.on_hand_if_quick(&context, shelves).await);
     let on_hand_if_quick = visit.perform(visit.as_viewer(), "view_approvals", intent, work);
-    let cards = Cards { visit, sent_since, stock_now: on_hand_if_quick.await.unwrap_or_default() };
+    let cards = Cards { visit, beside_held, stock_now: on_hand_if_quick.await.unwrap_or_default() };
     Ok(html! {
         @if let Some(pause) = &pause { (paused(visit, pause)) }
         (plan_outcomes(visit, &outcomes))

@@ -62,7 +62,7 @@ pub fn many(results: &[Result<Decided>]) -> Notice {
         (count(&[State::Sending, State::Unconfirmed]), "not confirmed"),
         (
             count(&[State::Held]),
-            "to be approved one by one, because the shelf was ordered for since",
+            "to be approved one by one, because their shelves got other orders meanwhile",
         ),
         (count(&[State::Expired]), "expired"),
         (count(&[State::Failed]), "not placed"),
@@ -87,7 +87,7 @@ fn ask_again(visit: &Visit, order: &Order, doubt: &Doubt, order_id: &str) -> Res
     let hidden = |name: &str, value: &str| html! { input type="hidden" name=(name) value=(value); };
     let resolved = |found| html! { (hidden("found", found)) (hidden("confirmed", "yes")) };
     let (action, fields, yes) = match doubt {
-        Doubt::SentSince(others) => {
+        Doubt::SentSince { others, .. } => {
             let references = Vec::from_iter(others.iter().map(|other| other.reference.as_str()));
             let fields = hidden("on_top_of", &references.join(" "));
             ("/approvals/approve", fields, format!("Yes, send {} on top", order.quantity))
@@ -106,7 +106,12 @@ fn ask_again(visit: &Visit, order: &Order, doubt: &Doubt, order_id: &str) -> Res
             p.notice.warn { (wording::order::doubt(order, doubt)) " Nothing has been changed yet." }
             div.actions {
                 a.button.primary href={ "/approvals#" (order.reference) } { "No, go back" }
-                (visit.form(action, html! { (naming(&[order])) (fields) button { (yes) } }))
+                (visit.form(action, html! {
+                    (naming(&[order])) (fields)
+                    // The second tap of a double tap may land on the button, but not on both.
+                    label.check { input type="checkbox" required; " I have read this" }
+                    button { (yes) }
+                }))
             }
         }
     };
