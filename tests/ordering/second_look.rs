@@ -75,6 +75,19 @@ async fn an_order_that_is_found_after_all_stops_the_approval_of_its_replacement(
     assert_eq!(posts(&world), 1);
 }
 
+#[tokio::test]
+async fn a_hold_names_the_largest_order_that_is_out_and_approval_asks_about_the_rest() {
+    let world = World::new().await;
+    let gateway = world.gateway().await;
+    let small = held(&gateway, 600).await;
+    let large = held(&gateway, 700).await;
+    buyer(&world, &["approve", reference(&large)]).await.ok();
+    assert_says(&held(&gateway, 5).await["held_because"], reference(&large));
+    buyer(&world, &["approve", reference(&small), "--on-top-of", reference(&large)]).await.ok();
+    let last = held(&gateway, 6).await;
+    assert_says(buyer(&world, &["approve", reference(&last)]).await.err(), reference(&small));
+}
+
 async fn a_decline_holds_any_other_quantity_for_twelve_hours(mut world: World) {
     let declined = held_order(&world.gateway().await).await;
     buyer(&world, &["decline", reference(&declined)]).await.ok();

@@ -32,7 +32,7 @@ async fn the_card_shows_what_was_sent_since_and_approval_asks_again() {
     let second = gateway.order_butter("47", 700).await.ok()["reference"].clone();
     let buyer = Buyer::new(&world).await;
     let page = buyer.submit(APPROVE, &[("orders", second.as_str().unwrap())]).await;
-    assert_says(&page, &["the shelf got an order for 700", "1300 on order in all"]);
+    assert_says(&page, &["also has an order for 700", "1300 on order in all"]);
 
     let form = [("orders", first.as_str())];
     buyer.send(buyer.form(APPROVE, &form)).await;

@@ -216,14 +216,14 @@ pub fn warning(warning: &OrderWarning) -> String {
 /// What a person should know before saying yes a second time about `order`.
 pub fn doubt(order: &Order, doubt: &Doubt) -> String {
     match doubt {
-        Doubt::SentSince { others, on_order } => {
+        Doubt::OtherOrders { others, on_order } => {
             let each = others.iter().map(|other| {
                 let Order { reference, status: standing, .. } = other;
                 format!("{} ({reference}, {})", other.standing_units(), status(standing))
             });
             format!(
-                "While this order was held, the shelf got an order for {}. With this one on top, it \
-                 would have {} on order in all.",
+                "This shelf also has an order for {}. With this one on top, it would have {} on \
+                 order in all.",
                 Vec::from_iter(each).join(" and one for "),
                 *on_order + order.quantity.into()
             )

@@ -51,7 +51,7 @@ enum Action {
         /// The gateway's references, from `orders list`
         #[arg(required = true, value_name = "REF")]
         references: Vec<Reference>,
-        /// Send it although these orders, by the gateway's references, went out for the same shelf while it was held
+        /// Send it although the same shelf also has these orders, named by the gateway's references
         #[arg(long, value_name = "REF", value_delimiter = ',')]
         on_top_of: Vec<Reference>,
     },
@@ -195,7 +195,7 @@ fn done(reviewed: Result<Reviewed>) -> Result<Outcome> {
         Reviewed::AskAgain(order, doubt) => (order, doubt),
     };
     let flag = match &doubt {
-        Doubt::SentSince { others, .. } => {
+        Doubt::OtherOrders { others, .. } => {
             let references = Vec::from_iter(others.iter().map(|other| other.reference.as_str()));
             format!("--on-top-of {}", references.join(","))
         }

@@ -47,7 +47,9 @@ impl<'a> Guard<'a> {
 
     /// Why a request for `quantity`, which repeats nothing, needs a person.
     pub fn objection(self, quantity: u32) -> Option<HoldReason> {
-        let rival = self.live().next().filter(|_| Units::from(quantity) > self.freed_units());
+        // One that is out matters more to the approver than one that is held.
+        let rival = self.live().max_by_key(|order| units_out(order));
+        let rival = rival.filter(|_| Units::from(quantity) > self.freed_units());
         let on_top = rival.map(|order| HoldReason::OnTopOf {
             reference: order.reference.clone(),
             units: order.standing_units(),
@@ -72,28 +74,33 @@ impl<'a> Guard<'a> {
             let lacking = (Units::from(order.quantity) - order.standing_units()).at_least_zero();
             lately(order).map(|lost| lost.units).sum::<Units>().min(lacking)
         };
-        let taken_up = |order: &Order| match order.background.replaces {
-            _ if order.state.was_never_placed() => Units::ZERO,
-            // An order's first entry is made under the shelf's lock, so it is no earlier than what it replaced.
-            _ if order.history.first().is_some_and(|decided| decided.at < first - CLOCK_SLACK) => {
-                Units::ZERO
+        let taken_up = |order: &Order| {
+            // The first entry is made under the shelf's lock, so it follows what the order replaced.
+            let decided_at = order.history.first().map_or(order.created_at, |change| change.at);
+            match order.background.replaces {
+                _ if order.state.was_never_placed() => Units::ZERO,
+                Some(units) if decided_at >= first - CLOCK_SLACK => units,
+                // An older version did not say, so its order is taken to have used all it could.
+                None if decided_at >= first => order.quantity.into(),
+                _ => Units::ZERO,
             }
-            Some(units) => units,
-            // An older version did not say, so its orders are taken to have used all they could.
-            None if order.created_at >= first => order.quantity.into(),
-            None => Units::ZERO,
         };
         let lost: Units = self.orders.iter().map(lost).sum();
         (lost - self.orders.iter().map(taken_up).sum()).at_least_zero()
     }
 
-    /// What each order that went out stands for, to be kept with one that is being held.
-    pub fn what_is_out(self) -> BTreeMap<Reference, Units> {
+    /// What the approver of an order that is now held for `reason` can be taken to know of each order
+    /// that went out: the one that the reason names, and those too old to be rivals.
+    pub fn known_with(self, reason: &HoldReason) -> BTreeMap<Reference, Units> {
+        let is_named = |order: &Order| matches!(reason, HoldReason::OnTopOf { reference, .. } if *reference == order.reference);
+        let known = |order: &Order| {
+            if is_named(order) || !order.is_live(self.now) { units_out(order) } else { Units::ZERO }
+        };
         let sent = self.orders.iter().filter(|order| order.sent_at.is_some());
-        sent.map(|order| (order.reference.clone(), units_out(order))).collect()
+        sent.map(|order| (order.reference.clone(), known(order))).collect()
     }
 
-    /// What the approver of `held` may not know: the orders that stand for more than when it was held.
+    /// The orders that stand for more than the approver of `held` was told when it was held.
     pub fn doubt_about(self, held: &Order) -> Option<Doubt> {
         let then = |order: &Order| {
             let before_the_hold = |at: Option<Timestamp>| at.is_some_and(|at| at < held.created_at);
@@ -112,7 +119,7 @@ impl<'a> Guard<'a> {
             self.orders.iter().filter(|order| units_out(order) > then(order)).cloned(),
         );
         let on_order = self.orders.iter().map(|order| order.still_brings(self.now)).sum();
-        (!others.is_empty()).then_some(Doubt::SentSince { others, on_order })
+        (!others.is_empty()).then_some(Doubt::OtherOrders { others, on_order })
     }
 
     fn live(self) -> impl Iterator<Item = &'a Order> {

@@ -48,7 +48,7 @@ pub struct Background {
     pub lead_time_days: Option<f64>,
     /// The units that it took up, of those that the shelf's earlier orders had lost.
     pub replaces: Option<Units>,
-    /// For a held order: what each of the shelf's other orders stood for when it was held.
+    /// For a held order: what its approver knows of the shelf's other orders from the hold alone.
     pub beside: Option<BTreeMap<Reference, Units>>,
 }
 

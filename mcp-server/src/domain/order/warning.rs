@@ -34,8 +34,8 @@ pub enum OrderWarning {
 /// Why a person is asked a second time before their decision is carried out.
 #[derive(Debug, Clone)]
 pub enum Doubt {
-    /// `others` went out, or grew, after the order was held. `on_order` is the whole shelf's.
-    SentSince { others: Vec<Order>, on_order: Units },
+    /// The hold did not tell of `others`, or they have grown since. `on_order` is the shelf's.
+    OtherOrders { others: Vec<Order>, on_order: Units },
     /// It is called not placed, though this much has arrived for it.
     DeliveryRecorded(Units),
     /// It is called placed, though StoreLink's order is for this many.

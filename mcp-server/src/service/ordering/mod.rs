@@ -253,7 +253,9 @@ impl Ordering {
             shared.would_send.fetch_add(1, Relaxed);
         }
         background.replaces = Some(guard.freed_units().min(line.quantity.into()));
-        background.beside = matches!(decision, Decision::Hold(_)).then(|| guard.what_is_out());
+        if let Decision::Hold(reason) = &decision {
+            background.beside = Some(guard.known_with(reason));
+        }
         Ok(decision)
     }
 

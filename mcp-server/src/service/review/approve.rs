@@ -73,7 +73,7 @@ impl Review {
         let since = order.created_at - LIVE_FOR;
         let orders = &transaction.recent_orders(&line.store_id, &line.sku, since).await?;
         let doubt = Guard { orders, now: context.now() }.doubt_about(&order);
-        let is_known = |doubt: &Doubt| matches!(doubt, Doubt::SentSince { others, .. } if others.iter().all(|other| on_top_of.contains(&other.reference)));
+        let is_known = |doubt: &Doubt| matches!(doubt, Doubt::OtherOrders { others, .. } if others.iter().all(|other| on_top_of.contains(&other.reference)));
         if let Some(doubt) = doubt.filter(|doubt| !is_known(doubt)) {
             return Ok(ask_again(context, "approve", order, doubt));
         }

@@ -62,7 +62,7 @@ pub fn many(results: &[Result<Decided>]) -> Notice {
         (count(&[State::Sending, State::Unconfirmed]), "not confirmed"),
         (
             count(&[State::Held]),
-            "to be approved one by one, because their shelves got other orders meanwhile",
+            "to be approved one by one, because their shelves have other orders",
         ),
         (count(&[State::Expired]), "expired"),
         (count(&[State::Failed]), "not placed"),
@@ -87,7 +87,7 @@ fn ask_again(visit: &Visit, order: &Order, doubt: &Doubt, order_id: &str) -> Res
     let hidden = |name: &str, value: &str| html! { input type="hidden" name=(name) value=(value); };
     let resolved = |found| html! { (hidden("found", found)) (hidden("confirmed", "yes")) };
     let (action, fields, yes) = match doubt {
-        Doubt::SentSince { others, .. } => {
+        Doubt::OtherOrders { others, .. } => {
             let references = Vec::from_iter(others.iter().map(|other| other.reference.as_str()));
             let fields = hidden("on_top_of", &references.join(" "));
             ("/approvals/approve", fields, format!("Yes, send {} on top", order.quantity))
