@@ -110,10 +110,3 @@ class Gateway(unittest.TestCase):
     def test_the_registry_entry_has_its_version(self) -> None:
         version = json.loads(read("server.json"))["version"]
         self.assertEqual(gateway("--version").split(), ["storelink-mcp", version])
-
-    def test_the_runbook_has_a_row_for_each_error_code(self) -> None:
-        source = read("mcp-server/src/domain/code.rs")
-        codes = re.findall(r'^ +\w+ "(\w+)",$', source, re.MULTILINE)
-        rows = re.findall(r"^\| `(\w+)` \|", read("docs/runbook.md"), re.MULTILINE)
-        self.assertIn("key_refused", codes)
-        self.assertCountEqual(rows, codes)

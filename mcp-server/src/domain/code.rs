@@ -138,10 +138,15 @@ mod tests {
     use super::Code;
 
     #[test]
-    fn the_runbook_has_every_error_code() {
-        let runbook = include_str!("../../../docs/runbook.md");
-        for code in Code::VARIANTS {
-            assert!(runbook.contains(&format!("`{code}`")), "{code}");
-        }
+    fn the_runbook_has_a_row_for_each_error_code_and_no_other() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/runbook.md");
+        let runbook = std::fs::read_to_string(path).unwrap();
+        let row = |line| str::strip_prefix(line, "| `")?.split_once("` |").map(|(name, _)| name);
+        let mut rows = Vec::from_iter(runbook.lines().filter_map(row));
+        rows.retain(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        let mut codes = Vec::from_iter(Code::VARIANTS.iter().map(|code| code.as_str()));
+        rows.sort_unstable();
+        codes.sort_unstable();
+        assert_eq!(rows, codes);
     }
 }
