@@ -149,8 +149,8 @@ async fn content(
             p.quiet { (if newest_first { "Latest first. Choose a day to read it from its start." } else { "In the order that it happened." }) }
             a href=(first_page.link("/activity.csv")) { "Download as CSV" }
         }
-        @for day in steps.chunk_by(|one, other| visit.clock.date(one.at) == visit.clock.date(other.at)) {
-            @if let Some(first) = day.first() { h2.day { (long_date(visit.clock.date(first.at))) } }
+        @for day in steps.chunk_by(|one, other| visit.local.date(one.at) == visit.local.date(other.at)) {
+            @if let Some(first) = day.first() { h2.day { (long_date(visit.local.date(first.at))) } }
             ol.list.steps { @for step in day { (entry(visit, &first_page, step)) } }
         }
         nav.actions aria-label="More steps" {
@@ -175,7 +175,7 @@ fn entry(visit: &Visit, filters: &Filters, step: &Step) -> Markup {
     };
     html! {
         li {
-            time datetime=(format!("{:.0}", step.at)) { (visit.clock.time(step.at)) }
+            time datetime=(format!("{:.0}", step.at)) { (visit.local.time(step.at)) }
             div {
                 p { @if let Some((tone, text)) = flag { (badge(tone, text)) " " } (step.text) }
                 small {
@@ -231,7 +231,7 @@ async fn spreadsheet(
     };
     let day = filter
         .between
-        .map(|(start, _)| format!("-{}", visit.clock.date(start)))
+        .map(|(start, _)| format!("-{}", visit.local.date(start)))
         .unwrap_or_default();
     let context = visit.as_reader();
     let zone = visit.settings().zone.clone();

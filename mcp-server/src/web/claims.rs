@@ -62,7 +62,7 @@ pub fn section(visit: &Visit, claims: &[Claim]) -> Markup {
 fn entry(visit: &Visit, claim: &Claim) -> Markup {
     html! {
         li.split {
-            div { p { (claim.sentence()) } small { (capital(&visit.clock.when(claim.raised_at))) " · Claim " (claim.id) } }
+            div { p { (claim.sentence()) } small { (capital(&visit.local.when(claim.raised_at))) " · Claim " (claim.id) } }
             @if visit.access.may_decide(&claim.shelf.store_id) {
                 (visit.form("/claims/close", html! {
                     input type="hidden" name="claim" value=(claim.id);
@@ -102,7 +102,7 @@ pub async fn export(
             claims.retain(|claim| {
                 supplier.as_ref().is_none_or(|supplier| *supplier == claim.supplier_key())
             });
-            download(&format!("claims-{}", visit.clock.today()), claims_csv(&claims).into())
+            download(&format!("claims-{}", visit.local.today()), claims_csv(&claims).into())
         }
         Err(error) => visit.show(Tab::Morning, "Supplier claims", Err(error)),
     }

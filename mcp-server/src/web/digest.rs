@@ -48,12 +48,12 @@ pub async fn page(
 ) -> Response {
     let asked = period.days.and_then(|days| days.parse().ok());
     let days = asked.filter(|asked| PERIODS.iter().any(|(days, _)| days == asked)).unwrap_or(1);
-    let greeting = match visit.clock.zone.to_datetime(visit.clock.now).hour() {
+    let greeting = match visit.local.zone.to_datetime(visit.local.now).hour() {
         ..12 => "Good morning",
         12..18 => "Good afternoon",
         _ => "Good evening",
     };
-    let top = html! { p.date { (long_date(visit.clock.today())) } h1 { (greeting) } };
+    let top = html! { p.date { (long_date(visit.local.today())) } h1 { (greeting) } };
     visit.show_under(Tab::Morning, "Morning", top, content(&visit, &audit, &deliveries, days).await)
 }
 
@@ -64,7 +64,7 @@ async fn content(
     days: u8,
 ) -> Result<Markup> {
     let access = &visit.access;
-    let today = visit.clock.today();
+    let today = visit.local.today();
     let first_day = today
         .checked_sub(i64::from(days).days())
         .map_err(|error| Error::invalid(error.to_string()))?;
@@ -123,7 +123,7 @@ fn needs_you(visit: &Visit, Digest { held, unconfirmed, .. }: &Digest) -> Markup
         }
     };
     let first_expiry =
-        held.orders.iter().map(Order::expires_at).min().map(|at| visit.clock.when(at));
+        held.orders.iter().map(Order::expires_at).min().map(|at| visit.local.when(at));
     html! {
         @if held.orders.is_empty() && unconfirmed.orders.is_empty() { p.empty.good { "No order needs you." } }
         (task(
@@ -153,12 +153,12 @@ fn ordered(visit: &Visit, page: &OrderPage) -> Markup {
             known(figures.map(|figures| {
                 format!("{} left, {} sold in 24 h", figures.on_hand, figures.sold_last_24h)
             })),
-            known(order.sent_at.map(|at| capital(&visit.clock.when(at)))),
+            known(order.sent_at.map(|at| capital(&visit.local.when(at)))),
             match order.standing_units() == Units::ZERO {
                 true => html! { "Not coming" },
-                false => known(order.expected_delivery.map(|at| capital(&visit.clock.day(at)))),
+                false => known(order.expected_delivery.map(|at| capital(&visit.local.day(at)))),
             },
-            html! { (status(order, visit.clock.now)) " " small { (known(order.order_id.as_ref())) } },
+            html! { (status(order, visit.local.now)) " " small { (known(order.order_id.as_ref())) } },
         ];
         (None, cells)
     };
@@ -188,7 +188,7 @@ fn not_done(visit: &Visit, failed: Option<StepPage>, expired: &OrderPage) -> Mar
                 (folded(&items, FEW, |items| html! {
                     ul.list {
                         @for (at, text, reference) in items {
-                            li { p { (text) } small { (capital(&visit.clock.when(*at))) " · Support reference " code { (reference) } } }
+                            li { p { (text) } small { (capital(&visit.local.when(*at))) " · Support reference " code { (reference) } } }
                         }
                     }
                 }))
@@ -211,7 +211,7 @@ pub fn paused(visit: &Visit, Pause { by, at, note }: &Pause) -> Markup {
     html! {
         div.notice.warn.split {
             p {
-                strong { "Ordering is paused. " } (by) " paused it " (visit.clock.when(*at))
+                strong { "Ordering is paused. " } (by) " paused it " (visit.local.when(*at))
                 @if let Some(note) = note { ": " q { (note) } } ". Nothing is sent, and nothing can be approved."
             }
             @if visit.access.approver.has(Scope::OrdersApprove) {

@@ -36,7 +36,7 @@ const NOTICE_CHARS: usize = 600;
 pub struct Visit {
     pub site: Arc<Site>,
     pub access: Access,
-    pub clock: LocalTime,
+    pub local: LocalTime,
     pub jar: Jar,
     form_token: String,
 }
@@ -69,8 +69,8 @@ impl FromRequestParts<Pages> for Visit {
         let access =
             site.sign_in_method.access(&person).ok_or_else(|| sign_in::no_access(&person))?;
 
-        let clock = LocalTime { zone: site.settings.zone.clone(), now };
-        Ok(Self { site: Arc::clone(site), access, clock, jar, form_token })
+        let local = LocalTime { zone: site.settings.zone.clone(), now };
+        Ok(Self { site: Arc::clone(site), access, local, jar, form_token })
     }
 }
 
@@ -161,7 +161,7 @@ impl Visit {
                 button.link { "Sign out" }
             },
         );
-        let page = layout::page(tab, title, account, main, &self.clock.place());
+        let page = layout::page(tab, title, account, main, &self.local.place());
         (status, self.jar.clone().without(NOTICE).cookies, page).into_response()
     }
 

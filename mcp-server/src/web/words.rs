@@ -108,8 +108,8 @@ mod tests {
     #[test]
     fn days_turn_at_the_buyers_midnight_even_when_the_clocks_change() {
         let now = "2026-03-29T22:30:00Z".parse().unwrap();
-        let clock = LocalTime { zone: TimeZone::get("Europe/Prague").unwrap(), now };
-        let when = |at: &str| clock.when(at.parse().unwrap());
+        let local = LocalTime { zone: TimeZone::get("Europe/Prague").unwrap(), now };
+        let when = |at: &str| local.when(at.parse().unwrap());
         assert_eq!(when("2026-03-29T22:00:00Z"), "today at 00:00");
         assert_eq!(when("2026-03-28T23:00:00Z"), "yesterday at 00:00");
         assert_eq!(when("2026-03-28T22:59:00Z"), "Sat 28 Mar at 23:59");

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{
     Planning, Position,
-    clock::{HOUR, days_after, instant},
     situation::Situation,
+    time::{HOUR, days_after, instant},
     words::hundredths,
 };
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
-use super::clock::{DAY, HOUR, floor_hour, instant};
+use super::time::{DAY, HOUR, floor_hour, instant};
 use crate::domain::units::Units;
 
 /// Four whole weeks, so that every weekday is seen equally often.

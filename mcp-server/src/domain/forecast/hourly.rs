@@ -3,8 +3,8 @@
 use std::array;
 
 use super::{
-    clock::{Clock, DAY, HOUR},
     history::Hour,
+    time::{DAY, HOUR, ZoneOffsets},
 };
 
 /// A few sales say little about the time of day. This many lines' worth of weight goes to the hours
@@ -20,10 +20,10 @@ pub struct HourlyShares([[f64; 25]; 7]);
 
 impl HourlyShares {
     /// Counts till lines and not units, so that one bulk purchase does not make a rush hour.
-    pub fn learn(hours: &[Hour], clock: &Clock) -> Self {
+    pub fn learn(hours: &[Hour], offsets: &ZoneOffsets) -> Self {
         let mut lines = [[0.0; 24]; 7];
         for hour in hours {
-            let local = clock.local(hour.start);
+            let local = offsets.local(hour.start);
             let day = lines.get_mut(weekday(local.div_euclid(DAY)));
             if let Some(count) =
                 day.and_then(|day| day.get_mut((local.rem_euclid(DAY) / HOUR) as usize))

@@ -1,7 +1,6 @@
 //! When a shelf will be empty, and how much to order. `docs/forecast.md` explains the method.
 
 mod chart;
-mod clock;
 mod daily;
 mod demand;
 mod history;
@@ -14,6 +13,7 @@ mod shelf_life;
 mod situation;
 #[cfg(test)]
 mod tests;
+mod time;
 mod warnings;
 mod words;
 
@@ -23,13 +23,13 @@ use serde::Serialize;
 
 pub use self::{
     chart::{ProjectedPoint, projection},
-    clock::end_of_day,
     demand::Demand,
     history::{HISTORY_DAYS, HourlySales, Sale},
     model::Model,
     outlook::assess,
     planning::{Planning, Risk},
     shelf_life::{far_less_would_sell, sells_at_yesterdays_pace},
+    time::end_of_day,
     warnings::{Disagreement, ForecastWarning},
     words::{rough, when},
 };

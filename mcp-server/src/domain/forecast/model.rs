@@ -4,24 +4,24 @@
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
-    clock::{Clock, DAY, HOUR, days_after, instant},
     daily::{DailyRate, Day},
     demand::Demand,
     history::{HISTORY_DAYS, Hour, HourlySales},
     hourly::{HourlyShares, at, weekday},
+    time::{DAY, HOUR, ZoneOffsets, days_after, instant},
 };
 
 /// With fewer days than this, a buyer is told that there is no forecast.
 pub(super) const FEWEST_DAYS: f64 = 5.0;
 /// Clock changes further ahead than this are ignored: an hour no longer matters there.
-const CLOCK_DAYS_AHEAD: f64 = 60.0;
+const OFFSET_DAYS_AHEAD: f64 = 60.0;
 /// A blank start less likely than this is missing history, and not a lack of demand.
 const BLANK_START_CHANCE: f64 = 0.002;
 
 /// What one shelf's history says about its demand in any period to come.
 #[derive(Debug, Clone)]
 pub struct Model {
-    clock: Clock,
+    offsets: ZoneOffsets,
     hourly: HourlyShares,
     daily_rate: DailyRate,
     weighed_portion: Option<f64>,
@@ -41,19 +41,19 @@ impl Model {
     /// Fits the part of the history before `until`, so that what came after can be judged against
     /// it.
     pub(super) fn fit_before(history: &HourlySales, zone: &TimeZone, until: Timestamp) -> Self {
-        let clock =
-            Clock::new(zone, history.since(), days_after(history.until(), CLOCK_DAYS_AHEAD));
+        let offsets =
+            ZoneOffsets::new(zone, history.since(), days_after(history.until(), OFFSET_DAYS_AHEAD));
         let until = until.clamp(history.since(), history.until()).as_second();
         let mut hours = history.net();
         hours.retain(|hour| hour.start < until);
-        let late_start = late_start(&hours, history.since().as_second(), until, &clock);
+        let late_start = late_start(&hours, history.since().as_second(), until, &offsets);
         let since = late_start.unwrap_or(history.since().as_second());
 
-        let hourly = HourlyShares::learn(&hours, &clock);
-        let days = by_day(&hours, since, until, &clock, &hourly);
+        let hourly = HourlyShares::learn(&hours, &offsets);
+        let days = by_day(&hours, since, until, &offsets, &hourly);
         let weighed_portion = weighed_portion(&hours);
         Self {
-            clock,
+            offsets,
             hourly,
             daily_rate: DailyRate::learn(days, weighed_portion.unwrap_or(1.0)),
             weighed_portion,
@@ -70,7 +70,7 @@ impl Model {
 
     /// Between two instants, allowing for weekdays, hours of trade and clock changes.
     pub fn demand(&self, from: Timestamp, to: Timestamp) -> Demand {
-        let spans = self.clock.spans(from.as_second(), to.as_second());
+        let spans = self.offsets.spans(from.as_second(), to.as_second());
         let mean: f64 = spans.map(|(from, to)| self.units_between(from, to)).sum();
         Demand::new(mean, self.daily_rate.variance(mean), self.weighed_portion)
     }
@@ -110,9 +110,9 @@ impl Model {
 }
 
 /// The first sale, if sales at this pace would hardly have left such a blank before it.
-fn late_start(hours: &[Hour], since: i64, until: i64, clock: &Clock) -> Option<i64> {
+fn late_start(hours: &[Hour], since: i64, until: i64, offsets: &ZoneOffsets) -> Option<i64> {
     let first = hours.first()?.start;
-    let day = |hour: &Hour| clock.local(hour.start).div_euclid(DAY);
+    let day = |hour: &Hour| offsets.local(hour.start).div_euclid(DAY);
     // Sales come in bursts, so one day is never more than three pieces of evidence.
     let evidence: usize = hours.chunk_by(|a, b| day(a) == day(b)).map(|day| day.len().min(3)).sum();
     let chance = ((until - first) as f64 / (until - since) as f64).powi(evidence as i32 - 1);
@@ -123,11 +123,11 @@ fn by_day(
     hours: &[Hour],
     since: i64,
     until: i64,
-    clock: &Clock,
+    offsets: &ZoneOffsets,
     hourly: &HourlyShares,
 ) -> Vec<Day> {
-    let from = clock.local(since);
-    let to = clock.local(until);
+    let from = offsets.local(since);
+    let to = offsets.local(until);
     let first = from.div_euclid(DAY);
     let last = to.div_euclid(DAY);
     let blank = |day: i64| Day {
@@ -137,7 +137,8 @@ fn by_day(
     };
     let mut days: Vec<Day> = (first..=last).map(blank).collect();
     for hour in hours {
-        if let Some(day) = days.get_mut((clock.local(hour.start).div_euclid(DAY) - first) as usize)
+        if let Some(day) =
+            days.get_mut((offsets.local(hour.start).div_euclid(DAY) - first) as usize)
         {
             day.units += hour.units;
         }

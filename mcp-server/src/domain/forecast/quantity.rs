@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{
     Terms,
-    clock::{DAY, days_after},
     situation::{Cycle, NoForecast, Situation},
+    time::{DAY, days_after},
     words::{days, hundredths, rough},
 };
 use crate::domain::units::Units;

@@ -1,6 +1,6 @@
 //! Whether an order could sell before it spoils.
 
-use super::{Planning, Position, Terms, clock::days_after, situation::Situation};
+use super::{Planning, Position, Terms, situation::Situation, time::days_after};
 use crate::domain::units::Units;
 
 /// An order is implausible from this many times what would sell.

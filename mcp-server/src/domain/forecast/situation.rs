@@ -4,9 +4,9 @@ use jiff::Timestamp;
 
 use super::{
     HourlySales, Incoming, Model, Planning, Position,
-    clock::{days_after, end_of_day},
     model::FEWEST_DAYS,
     planning::LONGEST_REVIEW_DAYS,
+    time::{days_after, end_of_day},
 };
 use crate::domain::units::Units;
 

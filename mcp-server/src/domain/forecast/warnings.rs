@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{
     Model, Position, Risk,
-    clock::days_after,
     situation::{NoForecast, Silence, Situation},
+    time::days_after,
 };
 use crate::domain::units::Units;
 

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::clock::DAY;
+use super::time::DAY;
 
 /// An estimate, with no more digits than it deserves.
 pub fn rough(units: f64) -> f64 {

@@ -43,7 +43,7 @@ impl Cards<'_> {
                 @if let Some(news) = self.news(order) { p.notice.warn { (news) } }
                 dl.figures {
                     (fact("Stock then", then)) (fact("Sold in the 24 h before", sold)) (fact("Stock now", now))
-                    (fact("Expires", html! { (capital(&self.visit.clock.when(order.expires_at()))) }))
+                    (fact("Expires", html! { (capital(&self.visit.local.when(order.expires_at()))) }))
                 }
                 (self.actions(&[order]))
                 small {
@@ -81,7 +81,7 @@ impl Cards<'_> {
             article.card {
                 header {
                     h3 { strong { "A plan of " (orders.len()) " orders" } " " small { "For " (counted(stores, "store")) } }
-                    (status(first, self.visit.clock.now))
+                    (status(first, self.visit.local.now))
                 }
                 dl.reasons {
                     @if one_rule { (fact("Held because", known(wording::order::held_because(first)))) }
@@ -89,19 +89,19 @@ impl Cards<'_> {
                 }
                 (table(["Order", "Stock then", "Sold in 24 h", "Stock now", "Just this one"], orders.iter().map(row)))
                 (self.actions(orders))
-                small { (self.asked(first)) " · Expires " (self.visit.clock.when(first.expires_at())) }
+                small { (self.asked(first)) " · Expires " (self.visit.local.when(first.expires_at())) }
             }
         }
     }
 
     /// Offers no finding while the order may still be in flight, and never offers to send it again.
     pub fn unconfirmed(&self, order: &Order) -> Markup {
-        let Visit { clock, access, .. } = self.visit;
-        let sent = clock.when(order.sent_at.unwrap_or(order.created_at));
+        let Visit { local, access, .. } = self.visit;
+        let sent = local.when(order.sent_at.unwrap_or(order.created_at));
         html! {
             article.card id=(order.reference) {
                 (self.heading(order))
-                @if order.is_in_flight(clock.now) {
+                @if order.is_in_flight(local.now) {
                     p { "It is on its way to StoreLink. Reload this page in a few seconds." }
                 } @else {
                     p { "It was sent, but StoreLink gave no clear answer, so it may or may not have been placed. It will not be sent again." }
@@ -154,16 +154,16 @@ impl Cards<'_> {
             (&order.shelf.store_id, &order.shelf.sku) == (&held.shelf.store_id, &held.shelf.sku)
         };
         let orders = &Vec::from_iter(self.beside_held.iter().filter(is_here).cloned());
-        let doubt = Guard { orders, now: self.visit.clock.now }.doubt_about(held)?;
+        let doubt = Guard { orders, now: self.visit.local.now }.doubt_about(held)?;
         Some(wording::order::doubt(held, &doubt))
     }
 
     fn heading(&self, order: &Order) -> Markup {
-        html! { header { h3 { (order_title(order)) } (status(order, self.visit.clock.now)) } }
+        html! { header { h3 { (order_title(order)) } (status(order, self.visit.local.now)) } }
     }
 
     fn asked(&self, order: &Order) -> String {
-        format!("Asked for by {} {}", order.caller, self.visit.clock.when(order.created_at))
+        format!("Asked for by {} {}", order.caller, self.visit.local.when(order.created_at))
     }
 
     fn stock(&self, order: &Order) -> [Markup; 3] {

@@ -68,7 +68,7 @@ async fn content(
     let mut held = with_status(Status::PendingApproval).await?;
     let unconfirmed = with_status(Status::Unconfirmed).await?;
     let beside_held = find(OrderFilter { beside_a_held_order: true, ..all() }).await?.orders;
-    let lately = Some((visit.clock.now - CORRECTABLE_FOR, visit.clock.now));
+    let lately = Some((visit.local.now - CORRECTABLE_FOR, visit.local.now));
     let failed = OrderFilter { status: Some(Status::Failed), sent_between: lately, ..all() };
     let mut called_not_placed = find(failed).await?.orders;
     called_not_placed.retain(Order::was_called_not_placed);
@@ -156,7 +156,7 @@ fn plan_outcomes(visit: &Visit, orders: &[Order]) -> Markup {
             None,
             [
                 order_title(order),
-                status(order, visit.clock.now),
+                status(order, visit.local.now),
                 html! { p { (wording::order::standing(order)) } },
             ],
         )

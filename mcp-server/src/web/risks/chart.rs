@@ -78,7 +78,7 @@ pub fn bars(days: &[(Date, f64)]) -> Markup {
 }
 
 /// A line inside its range, over the days ahead.
-pub fn band(clock: &LocalTime, description: &str, points: &[Point], marks: &[Mark]) -> Markup {
+pub fn band(local: &LocalTime, description: &str, points: &[Point], marks: &[Mark]) -> Markup {
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return html! {} };
     let scale = Scale::reaching(points.iter().map(|point| point.high));
     let seconds = |at: Timestamp| at.duration_since(first.at).as_secs_f64();
@@ -91,9 +91,9 @@ pub fn band(clock: &LocalTime, description: &str, points: &[Point], marks: &[Mar
     let outline = Vec::from_iter(
         path(|point| point.high).into_iter().chain(path(|point| point.low).into_iter().rev()),
     );
-    let dates = std::iter::successors(Some(clock.date(first.at)), |date| date.tomorrow().ok());
+    let dates = std::iter::successors(Some(local.date(first.at)), |date| date.tomorrow().ok());
     let noons =
-        dates.map_while(|date| Some((date, clock.zone.to_timestamp(date.at(12, 0, 0, 0)).ok()?)));
+        dates.map_while(|date| Some((date, local.zone.to_timestamp(date.at(12, 0, 0, 0)).ok()?)));
     let noons = Vec::from_iter(
         noons.skip_while(|(_, noon)| *noon < first.at).take_while(|(_, noon)| *noon <= last.at),
     );

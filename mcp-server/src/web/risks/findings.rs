@@ -19,7 +19,7 @@ const MOST_STORES_NAMED: usize = 10;
 
 /// `next` is the address of the shelves that time did not allow for.
 pub fn show(
-    clock: &LocalTime,
+    local: &LocalTime,
     Scan { findings, coverage, .. }: &Scan,
     next: Option<String>,
 ) -> Markup {
@@ -43,7 +43,7 @@ pub fn show(
                 "."
             }
         }
-        @if !findings.at_risk.is_empty() { (rows(clock, &findings.at_risk)) }
+        @if !findings.at_risk.is_empty() { (rows(local, &findings.at_risk)) }
         @if findings.omitted > 0 {
             p.quiet {
                 "These are the first " (findings.at_risk.len()) ": those that need an order, then the most urgent. "
@@ -54,7 +54,7 @@ pub fn show(
             p.quiet { "A transfer is only advice: StoreLink cannot book one, so arrange it with the two stores." }
         }
         @if !findings.top_ups.is_empty() {
-            section { h2 { "Not at risk, but due a top-up" } (rows(clock, &findings.top_ups)) }
+            section { h2 { "Not at risk, but due a top-up" } (rows(local, &findings.top_ups)) }
         }
         @if !findings.unlisted_flags.is_empty() {
             section {
@@ -96,15 +96,15 @@ fn label(flag: Flag) -> &'static str {
     }
 }
 
-fn rows(clock: &LocalTime, lines: &[ScanLine]) -> Markup {
+fn rows(local: &LocalTime, lines: &[ScanLine]) -> Markup {
     let one_product =
         lines.windows(2).all(|pair| matches!(pair, [a, b] if a.shelf.sku == b.shelf.sku));
     let columns =
         ["Shelf", "Empty", "Chance today", "Stock", "Sold in 24 h", "On order", "Suggested"];
-    table(columns, lines.iter().map(|line| (None, row(clock, line, one_product))))
+    table(columns, lines.iter().map(|line| (None, row(local, line, one_product))))
 }
 
-fn row(clock: &LocalTime, line: &ScanLine, one_product: bool) -> [Markup; 7] {
+fn row(local: &LocalTime, line: &ScanLine, one_product: bool) -> [Markup; 7] {
     let ScanLine { shelf, figures, forecast, .. } = line;
     let chart = link(
         "/risks/shelf",
@@ -129,7 +129,7 @@ fn row(clock: &LocalTime, line: &ScanLine, one_product: bool) -> [Markup; 7] {
     };
     [
         title,
-        runs_out(clock, figures.on_hand, forecast),
+        runs_out(local, figures.on_hand, forecast),
         html! {
             (known(forecast.chance_empty_today.map(percent)))
             @if let Some(later) = forecast.chance_empty_before_delivery.filter(|later| Some(*later) > forecast.chance_empty_today) {
@@ -144,17 +144,17 @@ fn row(clock: &LocalTime, line: &ScanLine, one_product: bool) -> [Markup; 7] {
 }
 
 /// When the shelf will be empty, if nothing comes.
-pub fn runs_out(clock: &LocalTime, on_hand: Units, forecast: &Forecast) -> Markup {
+pub fn runs_out(local: &LocalTime, on_hand: Units, forecast: &Forecast) -> Markup {
     match forecast.expected_empty_at.as_ref().and_then(|at| at.parse::<Timestamp>().ok()) {
         _ if on_hand <= Units::ZERO => badge(Tone::Bad, "Already"),
-        Some(at) if clock.date(at) == clock.date(clock.now) => {
-            badge(Tone::Warn, &capital(&clock.when(at)))
+        Some(at) if local.date(at) == local.date(local.now) => {
+            badge(Tone::Warn, &capital(&local.when(at)))
         }
-        Some(at) if clock.date(at).yesterday().ok() == Some(clock.date(clock.now)) => {
-            html! { (capital(&clock.when(at))) }
+        Some(at) if local.date(at).yesterday().ok() == Some(local.date(local.now)) => {
+            html! { (capital(&local.when(at))) }
         }
         // Further off, the hour would claim more than the forecast knows.
-        Some(at) => html! { "About " (clock.day(at)) },
+        Some(at) => html! { "About " (local.day(at)) },
         None => known(forecast.chance_empty_today.map(|_| "Not for weeks")),
     }
 }

@@ -81,7 +81,7 @@ pub async fn page(
     }
     let content = scan(&visit, sweep, request(assortment, &query)).await.map(|scan| {
         let next = scan.coverage.next_cursor.as_deref().map(|cursor| address_from(&query, cursor));
-        findings::show(&visit.clock, &scan, next)
+        findings::show(&visit.local, &scan, next)
     });
     let mut response = visit.show_under(Tab::Risks, "Risks", top, content);
     // Going back from a chart may then show the same list, without another scan.

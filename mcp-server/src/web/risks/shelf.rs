@@ -82,7 +82,7 @@ fn content(visit: &Visit, stock: &ShelfCheck) -> Markup {
             (fact("Stock", html! { (facts.figures.on_hand) }))
             (fact("Sold in 24 h", html! { (facts.figures.sold_last_24h) }))
             (fact("On order", known(facts.cover.as_ref().map(|cover| cover.on_order))))
-            (fact("Empty, if nothing comes", runs_out(&visit.clock, facts.figures.on_hand, &outlook.forecast)))
+            (fact("Empty, if nothing comes", runs_out(&visit.local, facts.figures.on_hand, &outlook.forecast)))
             (fact("Suggested order", known(outlook.suggested_quantity)))
         }
         div.charts {
@@ -100,16 +100,16 @@ fn content(visit: &Visit, stock: &ShelfCheck) -> Markup {
 }
 
 fn ahead(visit: &Visit, stock: &ShelfCheck, points: &[ProjectedPoint]) -> Markup {
-    let (clock, Some(last)) = (&visit.clock, points.last()) else { return html! {} };
+    let (local, Some(last)) = (&visit.local, points.last()) else { return html! {} };
     let deliveries = points.iter().filter(|point| point.delivered > 0.0);
     let mut marks = Vec::from_iter(
         deliveries.map(|point| Mark { at: point.at, label: format!("{} due", point.delivered) }),
     );
     let delivery = match (marks.first(), stock.outlook.next_delivery) {
-        (Some(Mark { at, label }), _) => format!("{label} {}.", clock.day(*at)),
+        (Some(Mark { at, label }), _) => format!("{label} {}.", local.day(*at)),
         (None, Some(at)) => {
             marks.push(Mark { at, label: "Earliest delivery".into() });
-            format!("An order placed now would arrive {}.", clock.day(at))
+            format!("An order placed now would arrive {}.", local.day(at))
         }
         (None, None) => "The next delivery is unknown.".into(),
     };
@@ -125,15 +125,15 @@ fn ahead(visit: &Visit, stock: &ShelfCheck, points: &[ProjectedPoint]) -> Markup
         "Added up from now: about {:.0} by {}, and likely {:.0} to {:.0}. The shading is the \
          forecast's {} range.",
         last.demand,
-        clock.when(last.at),
+        local.when(last.at),
         last.demand_low,
         last.demand_high,
         percent((2.0 * visit.settings().planning.service_level - 1.0).max(0.0)),
     );
     let lasts = format!("At the forecast pace, with the same range. {delivery}");
     html! {
-        (figure("Forecast sales", &sells, chart::band(clock, &sells, &demand, &[])))
-        (figure("Stock", &lasts, chart::band(clock, &lasts, &left, &marks)))
+        (figure("Forecast sales", &sells, chart::band(local, &sells, &demand, &[])))
+        (figure("Stock", &lasts, chart::band(local, &lasts, &left, &marks)))
     }
 }
 

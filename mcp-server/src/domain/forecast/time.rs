@@ -12,7 +12,7 @@ pub const DAY: i64 = 24 * HOUR;
 /// Sales are totalled by the UTC hour, so offsets are rounded down to whole hours. In a half-hour
 /// zone the past and the future are shifted alike, and the shift cancels.
 #[derive(Debug, Clone)]
-pub struct Clock(Vec<Stretch>);
+pub struct ZoneOffsets(Vec<Stretch>);
 
 /// A stretch of time without a clock change.
 #[derive(Debug, Clone, Copy)]
@@ -22,7 +22,7 @@ struct Stretch {
     offset: i64,
 }
 
-impl Clock {
+impl ZoneOffsets {
     /// Knows the changes between the two times. The first and last offsets extend outwards.
     pub fn new(zone: &TimeZone, from: Timestamp, to: Timestamp) -> Self {
         let whole_hours = |offset: jiff::tz::Offset| floor_hour(offset.seconds().into());
