@@ -89,8 +89,12 @@ impl App {
     /// Migrates in the background: reads must answer even while the database is down.
     pub fn start_ledger(&self) {
         let health = self.use_cases.health.clone();
+        let requests = self.use_cases.requests.clone();
         tokio::spawn(async move {
-            if let Err(error) = health.check_ledger().await {
+            // Shutdown closes the ledger, which is no fault of the database.
+            if let Err(error) = health.check_ledger().await
+                && !requests.is_stopping()
+            {
                 let cause = error.for_engineer().root.message;
                 tracing::error!(
                     event = "ledger_down",

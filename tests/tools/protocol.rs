@@ -75,6 +75,13 @@ async fn standard_output_holds_json_rpc_alone_however_much_is_logged() {
 }
 
 #[tokio::test]
+async fn a_client_that_leaves_at_once_is_not_logged_as_a_database_fault() {
+    let world = World::new().await;
+    world.run(&["serve"]).await.ok();
+    assert!(world.trace().iter().all(|record| record["event"] != "ledger_down"));
+}
+
+#[tokio::test]
 async fn a_line_that_is_no_message_does_not_end_the_session() {
     let world = World::new().await;
     let gateway = world.gateway().await;

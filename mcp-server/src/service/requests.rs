@@ -95,6 +95,11 @@ impl Requests {
         self.stopping.cancel();
     }
 
+    /// Whether shutdown has begun.
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.is_cancelled()
+    }
+
     /// Returns once every request has ended, and every order in flight is recorded.
     pub async fn stop(&self) {
         self.begin_stopping();
