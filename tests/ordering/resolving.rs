@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use super::*;
 use crate::on_both_databases;
 
@@ -5,6 +7,7 @@ on_both_databases!(
     placed_is_checked_against_storelink,
     not_placed_frees_the_shelf,
     one_storelink_order_cannot_settle_two_of_ours,
+    of_two_findings_at_once_one_stands,
 );
 
 async fn placed_is_checked_against_storelink(world: World) {
@@ -38,6 +41,22 @@ async fn not_placed_frees_the_shelf(world: World) {
         json!(["failed", BUYER, 0])
     );
     assert_new(&gateway.call(CREATE, order).await, "submitted");
+}
+
+async fn of_two_findings_at_once_one_stands(world: World) {
+    let lost = lost_order(&world, &world.gateway().await).await;
+    let ids = ["R-8", "R-9"];
+    for id in ids {
+        let order = json!({"order_id": id, "status": "confirmed"});
+        let reply = Stub::on(Match::get(format!("/v1/stores/47/replenishment/{id}"))).json(order);
+        // A slow reply lets both buyers read the order as unconfirmed before either writes.
+        world.mock.stub(reply.delay(Duration::from_millis(1500)));
+    }
+    let resolve = async |id| buyer(&world, &["resolve", reference(&lost), "--placed", id]).await;
+    let runs = join_all(ids.map(resolve)).await;
+    let won =
+        Vec::from_iter(ids.iter().zip(&runs).filter(|(_, run)| run.success).map(|(id, _)| *id));
+    assert_eq!(Ledger::of(&world).texts("SELECT order_id FROM orders").await, won, "{runs:#?}");
 }
 
 async fn one_storelink_order_cannot_settle_two_of_ours(world: World) {
