@@ -107,6 +107,14 @@ fn a_front_end_cannot_name_what_it_is_not_handed() {
 }
 
 #[test]
+fn no_page_takes_all_the_use_cases() {
+    let mut files = files_that_say("web", "Pages");
+    files.sort();
+    // The layout says the word only as the label of its menu.
+    assert_eq!(files, ["web/layout.rs", "web/mod.rs", "web/visit.rs"].map(PathBuf::from));
+}
+
+#[test]
 fn only_the_clock_reads_the_time() {
     for read in ["Timestamp::now", "Zoned::now", "SystemTime::now"] {
         let expected =
