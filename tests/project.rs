@@ -97,7 +97,13 @@ fn files_that_say(folder: &str, word: &str) -> Vec<PathBuf> {
 
 #[test]
 fn a_front_end_cannot_name_what_it_is_not_handed() {
-    let barred = [("mcp", "Review"), ("mcp", "Audit"), ("web", "Arc<Ordering>")];
+    let barred = [
+        ("mcp", "Review"),
+        ("mcp", "Audit"),
+        ("web", "Arc<Ordering>"),
+        ("web", "verify_trail"),
+        ("web", "steps_outside_chain"),
+    ];
     let barred_to_both =
         ["UseCases", "Ledger", "Arc<StoreLink>"].map(|word| [("mcp", word), ("web", word)]);
     for (folder, word) in barred.into_iter().chain(barred_to_both.concat()) {
